@@ -1,0 +1,119 @@
+"""The decoders for many sentences at once: a list of score matrices of any lengths in, a list out.
+
+`required` and `forbidden`, where given, hold one collection of arcs for each matrix.
+Matrices that are all float32 are decoded in float32, any others in float64.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from refparse.batching import batches_by_length
+from refparse.charts import projective as projective_charts
+from refparse.charts.constraints import Constraints, constrained
+from refparse.charts.eisner import pad
+from refparse.charts.scores import checked_arcs, checked_matrix
+from refparse.charts.semirings import finite_or_zero
+from refparse.errors import InputError, NoTreeError
+from refparse.trees import Arc
+
+__all__ = ["best_trees", "log_partitions", "marginals"]
+
+_Result = TypeVar("_Result")
+_ArcsOfEach = Sequence[Iterable[Arc]]
+
+
+class Tree(NamedTuple):
+    heads: list[int]  # heads[i] is the head of word i + 1
+    score: float
+
+
+def best_trees(
+    scores: Iterable[ArrayLike],
+    *,
+    required: _ArcsOfEach = (),
+    forbidden: _ArcsOfEach = (),
+    single_root: bool = True,
+) -> list[Tree]:
+    """A highest-scoring tree for each matrix. Raises NoTreeError, naming the first matrix that has none."""
+
+    def decode(f: np.ndarray, lengths: np.ndarray) -> list[Tree]:
+        heads = projective_charts.best_heads(_centred(f)[0], lengths, single_root)
+        arc_scores = np.take_along_axis(f, heads[None], axis=0)[0]
+        totals = arc_scores.sum(axis=0, where=heads >= 0, dtype=np.float64)
+        return [
+            Tree(row[1 : n + 1], total) for row, n, total in zip(heads.T.tolist(), lengths, totals.tolist())
+        ]
+
+    trees = _decode_each(decode, scores, required, forbidden)
+    for index, tree in enumerate(trees):
+        if -1 in tree.heads:
+            raise NoTreeError("no tree satisfies the constraints" + f" of matrix {index}" * (len(trees) > 1))
+    return trees
+
+
+def log_partitions(
+    scores: Iterable[ArrayLike],
+    *,
+    required: _ArcsOfEach = (),
+    forbidden: _ArcsOfEach = (),
+    single_root: bool = True,
+) -> list[float]:
+    """log Σ exp(score) over each matrix's trees; -inf where it has none."""
+
+    def decode(f: np.ndarray, lengths: np.ndarray) -> list[float]:
+        f, offsets = _centred(f)
+        return (projective_charts.log_partitions(f, lengths, single_root) + offsets).tolist()
+
+    return _decode_each(decode, scores, required, forbidden)
+
+
+def marginals(
+    scores: Iterable[ArrayLike],
+    *,
+    required: _ArcsOfEach = (),
+    forbidden: _ArcsOfEach = (),
+    single_root: bool = True,
+) -> list[np.ndarray]:
+    """Each arc's probability, when a tree's is proportional to exp(score); all 0 where there is no tree."""
+
+    def decode(f: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
+        _, padded = projective_charts.log_partitions_and_marginals(_centred(f)[0], lengths, single_root)
+        return [padded[: n + 1, : n + 1, sentence].copy() for sentence, n in enumerate(lengths)]
+
+    return _decode_each(decode, scores, required, forbidden)
+
+
+def _centred(f: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Scores whose best arc into each word is 0, and what that takes from every tree of each sentence.
+
+    A tree has one arc into each word, so this changes no ranking, and a large offset costs no precision.
+    """
+    best = finite_or_zero(f.max(axis=0))
+    return f - best, best.sum(axis=0, dtype=np.float64)
+
+
+def _decode_each(
+    decode: Callable[[np.ndarray, np.ndarray], list[_Result]],
+    scores: Iterable[ArrayLike],
+    required: _ArcsOfEach,
+    forbidden: _ArcsOfEach,
+) -> list[_Result]:
+    matrices = [checked_matrix(matrix) for matrix in scores]
+    if len(required) or len(forbidden):
+        sets = zip(_arcs_of_each(required, matrices), _arcs_of_each(forbidden, matrices))
+        matrices = [constrained(matrix, Constraints(*both)) for matrix, both in zip(matrices, sets)]
+    results: dict[int, _Result] = {}
+    for indices in batches_by_length([len(matrix) - 1 for matrix in matrices]):
+        results.update(zip(indices, decode(*pad([matrices[index] for index in indices]))))
+    return [results[index] for index in range(len(matrices))]
+
+
+def _arcs_of_each(arcs: _ArcsOfEach, matrices: list[np.ndarray]) -> list[list[Arc]]:
+    if not len(arcs):
+        return [[] for _ in matrices]
+    if len(arcs) != len(matrices):
+        raise InputError(f"give one collection of arcs for each matrix: {len(matrices)}, not {len(arcs)}")
+    return [checked_arcs(each, len(matrix)) for each, matrix in zip(arcs, matrices)]

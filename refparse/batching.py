@@ -1,0 +1,20 @@
+"""Groups sentences of similar length, so that a batch wastes little padding and has bounded memory."""
+
+from collections.abc import Iterable, Sequence
+
+MAX_CELLS = 400_000  # sentences × (longest + 1)²: what a batch's charts and arc scores grow with
+
+
+def batches_by_length(
+    lengths: Sequence[int], max_words: float = float("inf"), order: Iterable[int] | None = None
+) -> list[list[int]]:
+    """Indices into `lengths`, in batches. `order` must be roughly shortest first, as the default is."""
+    batches: list[list[int]] = []
+    words = longest = 0
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__) if order is None else order:
+        words, longest = words + lengths[index], max(longest, lengths[index])
+        if not batches or words > max_words or (len(batches[-1]) + 1) * (longest + 1) ** 2 > MAX_CELLS:
+            batches.append([])
+            words = longest = lengths[index]
+        batches[-1].append(index)
+    return batches

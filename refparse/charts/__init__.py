@@ -1,0 +1,1 @@
+"""Decoders over arc scores. Arrays are indexed [head, dependent, sentence]."""

@@ -1,0 +1,85 @@
+"""The decoders for one sentence, always in float64.
+
+`scores[h, d]` is the score of the arc from head h to dependent d, with ROOT at 0; -inf forbids the arc.
+The diagonal and column 0 are ignored. Arcs are (head, dependent) pairs.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from refparse import batch
+from refparse.charts.scores import checked_matrix
+from refparse.charts.semirings import MAX
+from refparse.transitions.arc_eager import MOVE_NAMES, checked_moves
+from refparse.transitions.future_reward import CubicRewards
+from refparse.transitions.state_batch import StateBatch
+from refparse.trees import Arc
+
+
+def best_tree(
+    scores: ArrayLike,
+    *,
+    required: Iterable[Arc] = (),
+    forbidden: Iterable[Arc] = (),
+    single_root: bool = True,
+) -> batch.Tree:
+    """A highest-scoring tree, as `.heads` and `.score`. Raises NoTreeError if there is none."""
+    return batch.best_trees(
+        [_float64(scores)],
+        required=[required],
+        forbidden=[forbidden],
+        single_root=single_root,
+    )[0]
+
+
+def log_partition(
+    scores: ArrayLike,
+    *,
+    required: Iterable[Arc] = (),
+    forbidden: Iterable[Arc] = (),
+    single_root: bool = True,
+) -> float:
+    """log Σ exp(score) over all trees; -inf if there is none."""
+    return batch.log_partitions(
+        [_float64(scores)],
+        required=[required],
+        forbidden=[forbidden],
+        single_root=single_root,
+    )[0]
+
+
+def marginals(
+    scores: ArrayLike,
+    *,
+    required: Iterable[Arc] = (),
+    forbidden: Iterable[Arc] = (),
+    single_root: bool = True,
+) -> np.ndarray:
+    """Each arc's probability, in a matrix like `scores`; all 0 if there is no tree."""
+    return batch.marginals(
+        [_float64(scores)],
+        required=[required],
+        forbidden=[forbidden],
+        single_root=single_root,
+    )[0]
+
+
+def future_rewards(
+    scores: ArrayLike, actions: Iterable[str], *, single_root: bool = True
+) -> dict[str, float]:
+    """For each next action, the score of the best whole tree still reachable after it, or -inf.
+
+    `actions` are those taken so far, from "shift", "reduce", "left-arc" and "right-arc".
+    """
+    matrix = _float64(scores)
+    states = StateBatch([len(matrix) - 1], single_root)
+    engine = CubicRewards([matrix], states, MAX)
+    for move in checked_moves(actions, len(matrix) - 1):
+        engine.advance(states.apply(np.array([move])))
+    return dict(zip(MOVE_NAMES, engine.rewards()[0].tolist()))
+
+
+def _float64(scores: ArrayLike) -> np.ndarray:
+    return checked_matrix(scores).astype(np.float64, copy=False)

@@ -1,0 +1,132 @@
+"""The future reward of each move: the semiring sum over the whole trees still reachable after it.
+
+Both engines follow a `StateBatch`. Hand `advance` each step that it takes; `rewards` is indexed
+[sentence, move], and is the semiring's zero where no tree is left.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from refparse.charts.constraints import constraint_prob
+from refparse.charts.eisner import eisner, pad
+from refparse.charts.semirings import Semiring
+from refparse.transitions.arc_eager import LEFT_ARC, MOVES, REDUCE, RIGHT_ARC, SHIFT
+from refparse.transitions.state_batch import StateBatch, Step
+from refparse.transitions.theorem import corrected_theorem
+from refparse.trees import ROOT
+
+
+class LiteralRewards:
+    """The definition, lines 4 to 7 of Algorithm 3: Algorithm 2 for each move. O(n⁴) a sentence."""
+
+    def __init__(self, matrices: Sequence[np.ndarray], states: StateBatch, semiring: Semiring) -> None:
+        self.matrices, self.states, self.semiring = matrices, states, semiring
+
+    def advance(self, step: Step) -> None:
+        """Nothing is carried from one step to the next."""
+
+    def rewards(self) -> np.ndarray:
+        states = [self.states.state(row) for row in self.states.rows]
+        rewards = np.full((len(states), len(MOVES)), self.semiring.zero, self.matrices[0].dtype)
+        for move in MOVES:
+            if rows := [row for row, state in enumerate(states) if state.permits(move)]:
+                constraints = [corrected_theorem(states[row].after(move)) for row in rows]
+                matrices = [self.matrices[row] for row in rows]
+                rewards[rows, move] = constraint_prob(
+                    matrices, constraints, self.semiring, self.states.single_root
+                )
+        return rewards
+
+
+class CubicRewards:
+    """The same rewards from one unconstrained chart, in O(n³) a sentence. Derived in docs/theorem.md.
+
+    Each stack word s has two vectors. V[j] sums over the ways to finish when s is on top and the buffer
+    starts at j; W[d] does so when s has just taken d as a dependent. V' belongs to the word below s.
+    Position n + 1 is the empty buffer.
+    """
+
+    def __init__(self, matrices: Sequence[np.ndarray], states: StateBatch, semiring: Semiring) -> None:
+        self.states, self.semiring = states, semiring
+        zero, times, total = semiring.zero, semiring.times, semiring.sum
+        f, lengths = pad(matrices, zero)
+        chart = eisner(f, semiring, single_root=False)  # only spans without ROOT are read
+        self.f = np.pad(f, ((0, 1), (0, 1), (0, 0)), constant_values=zero)
+        # Spans over i..j, indexed [i, j, sentence]: headed at i; headed at j; and holding the arc j → i.
+        self.R, self.L, self.IL = np.full((3, *self.f.shape), zero, f.dtype)
+        i, j = np.triu_indices(len(f))
+        self.R[i, j], self.L[i, j] = chart.right_from[j - i, i], chart.left_from[j - i, i]
+        self.IL[i, j] = chart.arc_left_to[j - i, j]
+        self.V, self.W = np.full(
+            (2, *self.f.shape), zero, f.dtype
+        )  # [depth in the stack, position, sentence]
+        self.built = np.full(len(lengths), semiring.one, f.dtype)  # the product over Σ
+
+        self.finished = np.full(self.f.shape[1:], zero, f.dtype)  # V of a ROOT that takes no more children
+        self.finished[lengths + 1, states.rows] = semiring.one
+        if states.single_root:  # ROOT's one child must cover the rest of the sentence
+            self.W[0] = self.R[:, lengths, states.rows]
+            self.V[0] = total(times(self.L.swapaxes(0, 1), times(self.f[ROOT], self.W[0])[:, None]))
+        else:
+            self._fill(states.rows, self.finished.copy())
+
+    def advance(self, step: Step) -> None:
+        zero, times, total = self.semiring.zero, self.semiring.times, self.semiring.sum
+        arcs = self.f[step.heads, step.dependents, step.attached]
+        self.built[step.attached] = times(self.built[step.attached], arcs)
+        if self.states.single_root:
+            rooted = step.attached[step.heads == ROOT]
+            self.V[0][:, rooted] = self.finished[:, rooted]
+            self.f[ROOT][:, rooted] = zero
+        if not (rows := step.pushed).size:
+            return
+        # leave[j] = V'[j] if s has a head, else Σ over h ≥ j of L[j, h] f[h, s] V'[h]
+        leave = self.V[self.states.depth[rows] - 1, :, rows].T.copy()
+        headless = step.moves[rows] == SHIFT
+        if (shifted := rows[headless]).size:
+            s = self.states.top[shifted]
+            later = slice(s.min() + 1, None)
+            via_head = times(self.f[later, s, shifted], leave[later, headless])
+            leave[later, headless] = total(
+                times(self.L[later, later, shifted].swapaxes(0, 1), via_head[:, None])
+            )
+        self._fill(rows, leave)
+
+    def _fill(self, rows: np.ndarray, V: np.ndarray) -> None:
+        """Stores V and W for the top s of each of these stacks. V comes in as `leave`."""
+        zero, times, plus, total = (
+            self.semiring.zero,
+            self.semiring.times,
+            self.semiring.plus,
+            self.semiring.sum,
+        )
+        s, depth, last = self.states.top[rows], self.states.depth[rows], self.states.lengths[rows].max()
+        first = s.min() + 1
+        words = slice(first, last + 1)
+        L, R = self.L[words, words].take(rows, axis=2), self.R[words, words].take(rows, axis=2)
+        from_s = self.f[s, :, rows].T
+        W, via_dependent = np.full((2, *V.shape), zero, V.dtype)
+        for j in range(last, first - 1, -1):
+            k = j - first
+            # W[j] = Σ over e ≥ j of R[j, e] V[e + 1]
+            W[j] = total(times(R[k, k:], V[j + 1 : last + 2]))
+            # V[j] = leave[j] + Σ over d ≥ j of L[j, d] f[s, d] W[d]
+            via_dependent[j] = times(from_s[j], W[j])
+            V[j] = plus(V[j], total(times(L[k, k:], via_dependent[j : last + 1])))
+        self.V[depth, :, rows], self.W[depth, :, rows] = V.T, W.T
+
+    def rewards(self) -> np.ndarray:
+        zero, times, total = self.semiring.zero, self.semiring.times, self.semiring.sum
+        states = self.states
+        rows, depth, s, b = states.rows, states.depth, states.top, states.front
+        has_head, below = states.top_has_head, self.V[depth - 1, b, rows]
+        rest = np.empty((len(rows), len(MOVES)), self.f.dtype)
+        rest[:, SHIFT] = total(times(self.IL[b, :, rows].T, self.V[depth, :, rows].T))
+        rest[:, REDUCE] = np.where(has_head, below, zero)
+        rest[:, LEFT_ARC] = np.where(has_head | (s == ROOT), zero, times(self.f[b, s, rows], below))
+        rest[:, RIGHT_ARC] = times(self.f[s, b, rows], self.W[depth, b, rows])
+        return times(self.built[:, None], rest)
+
+
+ENGINES: dict[str, type[CubicRewards | LiteralRewards]] = {"cubic": CubicRewards, "literal": LiteralRewards}

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+# verify/ and data/ are installed inside the package, so that it claims one import name.
+BUNDLED = {"refparse.bundle.verify": "verify", "refparse.bundle.data": "data"}
+FOLDERS_INSIDE = [
+    f"{name}.{folder.name}"
+    for name, top in BUNDLED.items()
+    for folder in sorted(Path(top).iterdir())
+    if folder.is_dir() and not folder.name.startswith(("_", "."))
+]
+
+setup(
+    name="refparse",
+    version="0.1.0",
+    description="A reference dependency parser, checked against enumeration",
+    long_description=Path("README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11",
+    packages=[*find_packages(include=["refparse", "refparse.*"]), *BUNDLED, *FOLDERS_INSIDE],
+    package_dir=BUNDLED,
+    package_data={"": ["*.conllu", "*.txt", "*.json"]},
+    install_requires=["numpy>=2.0", "autograd>=1.7"],
+    extras_require={"test": ["pytest", "hypothesis"], "lint": ["ruff", "mypy"]},
+    entry_points={"console_scripts": ["refparse = refparse.__main__:main"]},
+)
