@@ -1,0 +1,111 @@
+"""LSTMs. The first axis of every array holds independent copies, each with its own weights:
+the two directions of a BLSTM, or the K state abstractors of Eq. 6.
+"""
+
+import autograd.numpy as anp
+import numpy as np
+
+from refparse.nn.autodiff import Backward, Tensor, Weights, with_backward
+from refparse.nn.forest import Forest
+from refparse.nn.layers import Dropout, affine, affine_weights, glorot, take_rows
+
+
+def lstm_weights(rng: np.random.Generator, name: str, copies: int, inputs: int, size: int) -> Weights:
+    weights = affine_weights(rng, name, copies, inputs, 4 * size)
+    weights[f"{name}.bias"][..., size : 2 * size] = 1  # the forget gate starts open
+    return weights | {f"{name}.recurrent": glorot(rng, copies, size, 4 * size)}
+
+
+def plain_cell(z: Tensor, c: Tensor) -> tuple[Tensor, Tensor]:
+    """The definition of a step: the new (h, c), from z = x W + b + h U and the old c."""
+    i, f, o, g = anp.split(z, 4, axis=-1)
+    c = _sigmoid(f) * c + _sigmoid(i) * anp.tanh(g)
+    return _sigmoid(o) * anp.tanh(c), c
+
+
+def _sigmoid(x: Tensor) -> Tensor:
+    return 0.5 + 0.5 * anp.tanh(0.5 * x)
+
+
+def _gates(z: np.ndarray) -> tuple[np.ndarray, ...]:
+    size = z.shape[-1] // 4
+    return z[..., :size], z[..., size : 2 * size], z[..., 2 * size : 3 * size], z[..., 3 * size :]
+
+
+def cell(z: np.ndarray, c: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`plain_cell`, untraced: (h, c, tanh c). Overwrites z with the gates' values.
+
+    One exp serves all four gates, since tanh g = 2 σ(2g) - 1.
+    """
+    i, f, o, g = _gates(z)
+    g *= 2
+    with np.errstate(over="ignore"):
+        np.exp(np.negative(z, out=z), out=z)
+    z += 1
+    np.divide(1, z, out=z)
+    g *= 2
+    g -= 1
+    c = f * c + i * g
+    squashed = np.tanh(c)
+    return o * squashed, c, squashed
+
+
+@with_backward
+def recur(inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest) -> tuple[np.ndarray, Backward]:
+    """h at each node of a forest, from `inputs` = x W + b. A root continues from the zero state."""
+    # One extra row, which stays zero, is what NO_PARENT indexes.
+    h, c = np.zeros((2, len(inputs), inputs.shape[1] + 1, recurrent.shape[1]), inputs.dtype)
+    saved = []
+    for level in forest.levels:
+        parents = forest.parents[level]
+        z, old_c = h.take(parents, axis=1) @ recurrent, c.take(parents, axis=1)
+        z += inputs[:, level]
+        h[:, level], c[:, level], squashed = cell(z, old_c)
+        saved.append((z, old_c, squashed))
+
+    def backward(upstream: np.ndarray) -> list[np.ndarray]:
+        d_inputs = np.empty_like(inputs)
+        transposed = np.ascontiguousarray(recurrent.swapaxes(1, 2))
+        h_from_children = c_from_children = np.zeros((), inputs.dtype)
+        for depth, level in reversed(list(enumerate(forest.levels))):
+            gates, old_c, squashed = saved[depth]
+            i, f, o, g = _gates(gates)
+            d_h = upstream[:, level] + h_from_children
+            d_c = d_h * o * (1 - squashed * squashed) + c_from_children
+            d_z = gates * (1 - gates)
+            d_i, d_f, d_o, d_g = _gates(d_z)
+            d_i *= d_c * g
+            d_f *= d_c * old_c
+            d_o *= d_h * squashed
+            np.multiply(d_c * i, 1 - g * g, out=d_g)
+            d_inputs[:, level] = d_z
+            if depth:
+                children = forest.children[depth - 1]
+                h_from_children, c_from_children = children @ (d_z @ transposed), children @ (d_c * f)
+        return [d_inputs, h.take(forest.parents, axis=1).swapaxes(1, 2) @ d_inputs]
+
+    return h[:, :-1], backward
+
+
+def lstm(weights: Weights, name: str, x: Tensor, forest: Forest) -> Tensor:
+    """One layer over `x[copy, position in the forest]`."""
+    return recur(affine(weights, name, x), weights[f"{name}.recurrent"], forest=forest)
+
+
+def blstm_weights(rng: np.random.Generator, name: str, layers: int, inputs: int, size: int) -> Weights:
+    weights: Weights = {}
+    for layer in range(layers):
+        weights |= lstm_weights(rng, f"{name}.{layer}", 2, 2 * size if layer else inputs, size)
+    return weights
+
+
+def blstm(weights: Weights, name: str, layers: int, x: Tensor, sizes: np.ndarray, dropout: Dropout) -> Tensor:
+    """[forward; backward] for each row of `x`, which holds sequences of these sizes end to end."""
+    forest, ends = Forest.of_chains(sizes), np.cumsum(sizes)
+    mirrored = np.repeat(2 * ends - sizes - 1, sizes) - np.arange(len(x))
+    reading_order = np.stack([forest.order, mirrored[forest.order]])
+    back_in_order = np.stack([forest.position, len(x) + forest.position[mirrored]], axis=1)
+    for layer in range(layers):
+        h = lstm(weights, f"{name}.{layer}", take_rows(dropout(x), index=reading_order), forest)
+        x = take_rows(h.reshape((2 * len(x), -1)), index=back_in_order).reshape((len(x), -1))
+    return x

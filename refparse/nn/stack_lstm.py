@@ -1,0 +1,71 @@
+"""Dyer et al.'s stack LSTM: a push steps from the state of the top, and a pop moves the pointer back.
+
+`LiveStackLSTM` runs while the actions are being chosen. Once they are known, the pushes of a whole
+batch are a forest, which `replay_stack_lstm` runs level by level for the gradient.
+"""
+
+import autograd.numpy as anp
+import numpy as np
+
+from refparse.nn.autodiff import Tensor, Weights
+from refparse.nn.forest import Forest
+from refparse.nn.layers import Dropout, affine, normal, take_rows
+from refparse.nn.lstm import cell, lstm, lstm_weights
+
+GUARD = -1  # stands for the learned input at the bottom of every stack
+
+
+def stack_lstm_weights(
+    rng: np.random.Generator, name: str, copies: int, layers: int, inputs: int, size: int
+) -> Weights:
+    weights = {f"{name}.guard": normal(rng, copies, 1, inputs, scale=0.1)}
+    for layer in range(layers):
+        weights |= lstm_weights(rng, f"{name}.{layer}", copies, size if layer else inputs, size)
+    return weights
+
+
+def replay_stack_lstm(
+    weights: Weights,
+    name: str,
+    layers: int,
+    values: Tensor,
+    pushed: np.ndarray,
+    forest: Forest,
+    dropout: Dropout,
+) -> Tensor:
+    """The output at each position of the forest, whose node k pushes `values[:, pushed[k]]`, or GUARD."""
+    values = anp.concatenate([weights[f"{name}.guard"], values], axis=1)
+    x = take_rows(values, index=pushed[forest.order] - GUARD)
+    for layer in range(layers):
+        x = lstm(weights, f"{name}.{layer}", dropout(x), forest)
+    return x
+
+
+class LiveStackLSTM:
+    """One stack for each row of a batch. Slot 0 holds the guard; the caller keeps the pointers."""
+
+    def __init__(self, weights: Weights, name: str, layers: int, rows: int, slots: int) -> None:
+        self.weights, self.names = weights, [f"{name}.{layer}" for layer in range(layers)]
+        recurrent = weights[f"{name}.0.recurrent"]
+        copies, size, _ = recurrent.shape
+        self.rows = rows
+        self.h, self.c = np.zeros((2, layers, copies, slots * rows, size), recurrent.dtype)
+        first = np.zeros(1, int)
+        self.write(first, first, first, weights[f"{name}.guard"])
+        self.h[:, :, 1:rows], self.c[:, :, 1:rows] = self.h[:, :, :1], self.c[:, :, :1]
+
+    def write(
+        self, rows: np.ndarray, below: np.ndarray | int, slots: np.ndarray | int, x: np.ndarray
+    ) -> None:
+        """Steps from the state in slot `below` with the input `x[copy, row]`, into `slots`."""
+        if not len(rows):
+            return
+        source, target = below * self.rows + rows, slots * self.rows + rows
+        for name, h, c in zip(self.names, self.h, self.c):
+            z = affine(self.weights, name, x)
+            z += h.take(source, axis=1) @ self.weights[f"{name}.recurrent"]
+            x, c[:, target], _ = cell(z, c.take(source, axis=1))
+            h[:, target] = x
+
+    def read(self, rows: np.ndarray, slots: np.ndarray | int) -> np.ndarray:
+        return self.h[-1].take(slots * self.rows + rows, axis=1)
