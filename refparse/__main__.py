@@ -1,0 +1,32 @@
+"""`refparse NAME`, which is the same as `python -m refparse.NAME`."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from refparse.command_line import BAD_INPUT, DONE
+
+COMMANDS = {
+    "train": "train a parser on a treebank",
+    "parse": "parse a file with a trained model",
+    "evaluate": "score predicted trees against gold ones",
+    "convert": "turn bracketed trees into CoNLL-U",
+    "verify": "check the theorem and the decoders against enumeration",
+    "audit": "check your own decoder or oracle against refparse",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
+    if name in COMMANDS:
+        return import_module(f"refparse.{name}").main(rest)
+    if name in ("-h", "--help"):
+        print("usage: refparse COMMAND [--help] ...\n")
+        print("\n".join(f"  {command:<10}{purpose}" for command, purpose in COMMANDS.items()))
+        return DONE
+    print(f"refparse: give one of the commands {', '.join(COMMANDS)} (see --help)", file=sys.stderr)
+    return BAD_INPUT
+
+
+if __name__ == "__main__":
+    sys.exit(main())

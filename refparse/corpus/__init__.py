@@ -1,0 +1,1 @@
+"""Files of sentences, trees and word vectors."""

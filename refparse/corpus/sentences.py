@@ -1,0 +1,90 @@
+"""A sentence of a dependency file. It keeps its lines, so that it can be written back unchanged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from refparse.errors import InputError
+from refparse.trees import word_on_cycle
+
+EMPTY = "_"
+
+
+class Layout(NamedTuple):
+    """Which column holds what."""
+
+    name: str
+    columns: int
+    form: int
+    upos: int
+    xpos: int
+    head: int
+    label: int
+
+
+CONLL = Layout("CoNLL-U or CoNLL-X", 10, form=1, upos=3, xpos=4, head=6, label=7)
+MALT = Layout("Penn2Malt", 4, form=0, upos=1, xpos=1, head=2, label=3)
+
+
+@dataclass
+class Sentence:
+    source: str  # the file's name, for messages
+    first_line: int
+    layout: Layout = CONLL
+    lines: list[str] = field(default_factory=list)  # words, comments, ranges and empty nodes
+    rows: list[list[str]] = field(default_factory=list)  # the columns of each word
+    offsets: list[int] = field(default_factory=list)  # where in `lines` each word is
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def place(self, word: int = 1) -> str:
+        """`file:line` of a word, counted from 1."""
+        return f"{self.source}:{self.first_line + (self.offsets[word - 1] if self.offsets else 0)}"
+
+    @property
+    def words(self) -> list[str]:
+        return [row[self.layout.form] for row in self.rows]
+
+    @property
+    def labels(self) -> list[str]:
+        return [row[self.layout.label] for row in self.rows]
+
+    def tags(self, column: str = "upos") -> list[str]:
+        """The tags in the column `upos` or `xpos`, or in the other wherever that one is empty."""
+        upos, xpos = self.layout.upos, self.layout.xpos
+        first, second = (upos, xpos) if column == "upos" else (xpos, upos)
+        return [row[second] if row[first] == EMPTY else row[first] for row in self.rows]
+
+    def heads(self) -> list[int]:
+        """The heads, refused by line unless they form a tree. ROOT may have several children."""
+        heads = []
+        for word, row in enumerate(self.rows, 1):
+            text = row[self.layout.head]
+            if not (text.isascii() and text.isdecimal() and len(text) < 10):
+                raise InputError(f"{self.place(word)}: HEAD is {text!r}, not a word's number or 0")
+            if int(text) > len(self):
+                raise InputError(f"{self.place(word)}: HEAD {text} is out of range for {len(self)} words")
+            heads.append(int(text))
+        if (cyclic := word_on_cycle(heads)) is not None:
+            cause = "is its own head" if heads[cyclic - 1] == cyclic else "is on a cycle of heads"
+            raise InputError(f"{self.place(cyclic)}: word {cyclic} {cause}")
+        return heads
+
+    def set_column(self, column: int, values: Sequence[object]) -> None:
+        for row, offset, value in zip(self.rows, self.offsets, values, strict=True):
+            row[column] = str(value)
+            self.lines[offset] = "\t".join(row)
+
+    def set_tree(self, heads: Sequence[int], labels: Sequence[str]) -> None:
+        self.set_column(self.layout.head, heads)
+        self.set_column(self.layout.label, labels)
+
+    def text(self) -> str:
+        return "\n".join(self.lines) + "\n\n"
+
+
+def sentence_of(words: Sequence[str], source: str, line: int) -> Sentence:
+    """A CoNLL-U sentence with nothing but these words, which all come from one line."""
+    rows = [[str(number), word, *EMPTY * 8] for number, word in enumerate(words, 1)]
+    return Sentence(source, line, CONLL, ["\t".join(row) for row in rows], rows, list(range(len(rows))))
