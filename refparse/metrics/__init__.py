@@ -1,0 +1,1 @@
+"""Scores predicted trees against gold ones."""

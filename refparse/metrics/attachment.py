@@ -1,0 +1,99 @@
+"""UAS and LAS, and Duan's dependency accuracy, root accuracy and complete match."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from refparse.corpus.sentences import Sentence
+from refparse.metrics.punctuation import KEEP, PunctuationRule
+from refparse.trees import ROOT
+
+Prediction = tuple[Sequence[int], Sequence[str]]  # heads, labels
+
+
+class Attachment(NamedTuple):
+    """One word's gold arc beside its predicted one. Labels have lost their subtypes."""
+
+    word: int
+    gold_head: int
+    predicted_head: int
+    gold_label: str
+    predicted_label: str
+    left_out: bool
+
+    @property
+    def has_head(self) -> bool:
+        return self.predicted_head == self.gold_head
+
+    @property
+    def has_head_and_label(self) -> bool:
+        return self.has_head and self.predicted_label == self.gold_label
+
+
+class AttachmentScores(NamedTuple):
+    uas: float
+    las: float
+    da: float
+    ra: float
+    cm: float
+    sentences: int
+    words_scored: int
+    words_left_out: int
+
+
+def attachment_scores(
+    gold: Sequence[Sentence], predicted: Sequence[Prediction], punctuation: PunctuationRule = KEEP
+) -> AttachmentScores:
+    return scores_of(attachments(gold, predicted, punctuation))
+
+
+def attachments(
+    gold: Sequence[Sentence], predicted: Sequence[Prediction], punctuation: PunctuationRule = KEEP
+) -> list[list[Attachment]]:
+    return [
+        [
+            Attachment(*fields)
+            for fields in zip(
+                range(1, len(sentence) + 1),
+                sentence.heads(),
+                map(int, heads),
+                map(_without_subtype, sentence.labels),
+                map(_without_subtype, labels),
+                punctuation.left_out(sentence),
+                strict=True,
+            )
+        ]
+        for sentence, (heads, labels) in zip(gold, predicted, strict=True)
+    ]
+
+
+def scores_of(sentences: Sequence[Sequence[Attachment]]) -> AttachmentScores:
+    words = [word for sentence in sentences for word in sentence]
+    kept = scored(words)
+    return AttachmentScores(
+        uas=_share(word.has_head for word in kept),
+        las=_share(word.has_head_and_label for word in kept),
+        da=_share(word.has_head for word in kept if word.gold_head != ROOT),
+        ra=_share(word.has_head for word in words if word.gold_head == ROOT),
+        cm=_share(all(word.has_head for word in scored(sentence)) for sentence in sentences),
+        sentences=len(sentences),
+        words_scored=len(kept),
+        words_left_out=len(words) - len(kept),
+    )
+
+
+def scored(words: Iterable[Attachment]) -> list[Attachment]:
+    return [word for word in words if not word.left_out]
+
+
+def percentage(part: int, whole: int) -> float:
+    """A share of nothing is 0, as it is for the official UD scorer."""
+    return 100 * part / whole if whole else 0.0
+
+
+def _share(outcomes: Iterable[bool]) -> float:
+    listed = list(outcomes)
+    return percentage(sum(listed), len(listed))
+
+
+def _without_subtype(label: str) -> str:
+    return label.partition(":")[0]
