@@ -34,39 +34,43 @@ class Sentence:
     lines: list[str] = field(default_factory=list)  # words, comments, ranges and empty nodes
     rows: list[list[str]] = field(default_factory=list)  # the columns of each word
     offsets: list[int] = field(default_factory=list)  # where in `lines` each word is
+    line_numbers: list[int] = field(default_factory=list)  # where in the file each word is
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def place(self, word: int = 1) -> str:
         """`file:line` of a word, counted from 1."""
-        return f"{self.source}:{self.first_line + (self.offsets[word - 1] if self.offsets else 0)}"
+        return f"{self.source}:{self.line_numbers[word - 1] if self.line_numbers else self.first_line}"
+
+    def column(self, column: int) -> list[str]:
+        """Each word's cell, without spaces around it. An empty cell reads as `_`."""
+        return [row[column].strip(" ") or EMPTY for row in self.rows]
 
     @property
     def words(self) -> list[str]:
-        return [row[self.layout.form] for row in self.rows]
+        return self.column(self.layout.form)
 
     @property
     def labels(self) -> list[str]:
-        return [row[self.layout.label] for row in self.rows]
+        return self.column(self.layout.label)
 
     def tags(self, column: str = "upos") -> list[str]:
         """The tags in the column `upos` or `xpos`, or in the other wherever that one is empty."""
         upos, xpos = self.layout.upos, self.layout.xpos
         first, second = (upos, xpos) if column == "upos" else (xpos, upos)
-        return [row[second] if row[first] == EMPTY else row[first] for row in self.rows]
+        return [other if tag == EMPTY else tag for tag, other in zip(self.column(first), self.column(second))]
 
-    def heads(self) -> list[int]:
+    def heads(self, allow_cycles: bool = False) -> list[int]:
         """The heads, refused by line unless they form a tree. ROOT may have several children."""
         heads = []
-        for word, row in enumerate(self.rows, 1):
-            text = row[self.layout.head]
+        for word, text in enumerate(self.column(self.layout.head), 1):
             if not (text.isascii() and text.isdecimal() and len(text) < 10):
                 raise InputError(f"{self.place(word)}: HEAD is {text!r}, not a word's number or 0")
             if int(text) > len(self):
                 raise InputError(f"{self.place(word)}: HEAD {text} is out of range for {len(self)} words")
             heads.append(int(text))
-        if (cyclic := word_on_cycle(heads)) is not None:
+        if not allow_cycles and (cyclic := word_on_cycle(heads)) is not None:
             cause = "is its own head" if heads[cyclic - 1] == cyclic else "is on a cycle of heads"
             raise InputError(f"{self.place(cyclic)}: word {cyclic} {cause}")
         return heads

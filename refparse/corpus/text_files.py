@@ -1,52 +1,62 @@
 """Reads and writes text files. `-` is standard input or output, and a `.gz` suffix means gzip."""
 
+import codecs
 import gzip
+import io
 import os
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, cast
 
 from refparse.errors import InputError
 
 STANDARD_STREAM = "-"
+MAX_LINE_LENGTH = 10_000_000
+_BYTE_ORDER_MARK = "\ufeff"
+_AS_NUL = "refparse-nul"
+codecs.register_error(_AS_NUL, lambda error: ("\0", cast(UnicodeDecodeError, error).end))
 
 
 def name_of(path: str | Path) -> str:
     return "standard input" if path == STANDARD_STREAM else str(path)
 
 
-def _open(path: str | Path | int, mode: str, compressed: bool, **options: Any) -> IO[str]:
-    if compressed:
-        return gzip.open(str(path), mode, **options)  # type: ignore[return-value]
-    return open(path, mode, closefd=not isinstance(path, int), **options)
+def _is_gzip(path: str | Path) -> bool:
+    return str(path).lower().endswith(".gz")
 
 
-def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
-    """Each line of a UTF-8 file, without its ending. Only CR and LF end a line."""
-    source = sys.stdin.fileno() if path == STANDARD_STREAM else path
-    # Undecodable bytes are let through as surrogates, so that the error can name their line.
-    options = {"encoding": "utf-8-sig", "errors": "surrogateescape"}
+@contextmanager
+def binary_input(path: str | Path) -> Iterator[IO[bytes]]:
+    """The file's bytes. A failure to read them is bad input, named by the file."""
     try:
-        with _open(source, "rt", str(path).endswith(".gz"), **options) as file:
-            for number, line in enumerate(file, 1):
-                if not line.isprintable():
-                    _check_is_text(line, f"{name_of(path)}:{number}")
-                yield number, line.removesuffix("\n")
+        if path == STANDARD_STREAM:
+            with open(0, "rb", closefd=False) as file:
+                yield file
+        else:
+            with (gzip.open if _is_gzip(path) else open)(path, "rb") as named:
+                yield cast(IO[bytes], named)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{name_of(path)}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _check_is_text(line: str, place: str) -> None:
-    try:
-        line.encode()
-        if "\0" not in line:
-            return
-    except UnicodeEncodeError:
-        pass
-    raise InputError(f"{place}: not UTF-8 text; save it as UTF-8, or name it .gz if it is gzip")
+def numbered_lines(
+    path: str | Path, encoding: str = "UTF-8", remedy: str = "save it as UTF-8"
+) -> Iterator[tuple[int, str]]:
+    """Each line of a file, without its ending. Only CR and LF end a line."""
+    # Undecodable bytes are let through as NUL, which no text holds, so that the error can name their line.
+    with binary_input(path) as raw, io.TextIOWrapper(raw, encoding, errors=_AS_NUL) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
+            if "\0" in line:
+                cause = f"not {encoding} text; {remedy}, or name it .gz if it is gzip"
+                raise InputError(f"{name_of(path)}:{number}: {cause}")
+            line = line.removesuffix("\n")
+            if len(line) > MAX_LINE_LENGTH:
+                raise InputError(f"{name_of(path)}:{number}: longer than {MAX_LINE_LENGTH:,} characters")
+            # Files joined by `cat` have a byte-order mark where each of them began.
+            yield number, line.removeprefix(_BYTE_ORDER_MARK)
 
 
 @contextmanager
@@ -75,11 +85,10 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def text_output(path: str | Path) -> Iterator[IO[str]]:
     """UTF-8 with LF, whatever the locale. A file is written whole or not at all."""
-    options = {"encoding": "utf-8", "newline": "\n"}
     if path == STANDARD_STREAM:
-        with _open(sys.stdout.fileno(), "wt", False, **options) as file:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="\n", closefd=False) as file:
             yield file
     else:
-        compressed = str(path).endswith(".gz")
-        with replacing(Path(path)) as partial, _open(partial, "wt", compressed, **options) as file:
+        opener = gzip.open if _is_gzip(path) else open
+        with replacing(Path(path)) as partial, opener(partial, "wt", encoding="utf-8", newline="\n") as file:
             yield file
