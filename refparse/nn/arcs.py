@@ -15,8 +15,9 @@ def tanh_cube(z: Tensor) -> Tensor:
 def pair_scores(
     from_lo: np.ndarray, from_hi: np.ndarray, from_distance: np.ndarray, output: np.ndarray
 ) -> tuple[np.ndarray, Backward]:
-    """f[head, dependent, sentence] = w · tanh(z³ + z), where z = from_lo[lo] + from_hi[hi] + from_distance[hi - lo].
+    """f[head, dependent, sentence] = w · tanh(z³ + z).
 
+    z = from_lo[lo] + from_hi[hi] + from_distance[hi - lo], for the arc's ends lo < hi.
     Each argument's first axis is the direction: the arc lo → hi, then hi → lo. `from_lo` and `from_hi` go on
     [position, sentence, unit], `from_distance` [distance, unit] and `output`, which is w, [unit].
     """

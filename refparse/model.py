@@ -1,0 +1,137 @@
+"""A trained model, and its directory: `model.json` and one `.npz` for each network (docs/models.md)."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from refparse.corpus.text_files import text_output
+from refparse.errors import InputError
+from refparse.models.array_files import read_arrays, write_arrays
+from refparse.models.scorer import Scorer
+from refparse.models.stack_parser import StackParser
+from refparse.models.tagger import Tagger
+from refparse.models.vocabulary import Vocabulary
+from refparse.nn.autodiff import Weights
+from refparse.search.mixing import Mixing
+from refparse.systems import READINGS, SYSTEMS, is_reranked
+
+FORMAT = 1
+MANIFEST = "model.json"
+_ARRAY_FILE = re.compile(r"[a-z]+-[0-9a-f]{16}\.npz")
+
+Network = Scorer | StackParser | Tagger
+_NETWORK_TYPES = {"scorer": Scorer, "base": StackParser, "ch": StackParser, "tagger": Tagger}
+
+
+class Trained(NamedTuple):
+    network: Network
+    weights: Weights
+    dev: dict[str, float]  # the epoch that was kept, and its scores
+
+
+@dataclass
+class Model:
+    system: str  # the one that was trained, and that parses by default
+    preset: str
+    tags: str  # "gold" or "predicted": what the parsers were trained on
+    tag_column: str
+    vocabulary: Vocabulary
+    networks: dict[str, Trained] = field(default_factory=dict)
+    mixings: dict[str, Mixing] = field(default_factory=dict)  # by system
+    finished: bool = False
+
+    @property
+    def systems(self) -> list[str]:
+        """Those that it can parse as."""
+        return [
+            system
+            for system, needed in SYSTEMS.items()
+            if self.networks.keys() >= set(needed) and (system in self.mixings or not is_reranked(system))
+        ]
+
+
+def save_model(model: Model, directory: Path) -> None:
+    """Array files are named by their content, so until the manifest is replaced the old model stays whole."""
+    vocabulary = {each.name: getattr(model.vocabulary, each.name) for each in fields(Vocabulary)}
+    vocabulary["vectors"] = _store(directory, "vectors", {"vectors": model.vocabulary.vectors})
+    networks: dict[str, dict[str, Any]] = {
+        name: {"settings": asdict(network), "dev": dev, "file": _store(directory, name, weights)}
+        for name, (network, weights, dev) in model.networks.items()
+    }
+    manifest = {
+        "format": FORMAT,
+        **{key: getattr(model, key) for key in ("system", "preset", "tags", "tag_column", "finished")},
+        "mixings": {system: mixing._asdict() for system, mixing in model.mixings.items()},
+        "networks": networks,
+        "vocabulary": vocabulary,
+    }
+    with text_output(directory / MANIFEST) as file:
+        json.dump(manifest, file, indent=1)
+    in_use = {vocabulary["vectors"], *(network["file"] for network in networks.values())}
+    for path in directory.iterdir():
+        if _ARRAY_FILE.fullmatch(path.name) and path.name not in in_use:
+            path.unlink()
+
+
+def _store(directory: Path, name: str, arrays: Weights) -> str:
+    digest = hashlib.sha256()
+    for key, array in arrays.items():
+        digest.update(f"{key}{array.shape}".encode())
+        digest.update(array.tobytes())
+    path = directory / f"{name}-{digest.hexdigest()[:16]}.npz"
+    write_arrays(path, arrays)
+    return path.name
+
+
+def read_versioned(path: Path) -> dict[str, Any]:
+    """A JSON object whose `format` this release knows."""
+    try:
+        content = json.loads(path.read_bytes())
+        version = content["format"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: is truncated, damaged, or not refparse's ({error})") from None
+    if version != FORMAT:
+        raise InputError(
+            f"{path}: has format {version!r}, and this refparse reads {FORMAT}; upgrade refparse"
+        )
+    return content
+
+
+def load_model(directory: Path) -> Model:
+    path = directory / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{directory}: no model here ({MANIFEST} is missing); make one with refparse train")
+    manifest = read_versioned(path)
+    try:
+        return _model_of(manifest, directory)
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path}: is damaged ({type(error).__name__}: {error})") from None
+
+
+def _model_of(manifest: dict[str, Any], directory: Path) -> Model:
+    vectors = read_arrays(directory / manifest["vocabulary"]["vectors"])
+    vocabulary = Vocabulary(**manifest["vocabulary"] | vectors)
+    settings = {key: manifest[key] for key in ("system", "preset", "tags", "tag_column", "finished")}
+    model = Model(**settings, vocabulary=vocabulary)
+    for system, stored in manifest["mixings"].items():
+        model.mixings[system] = mixing = Mixing(**stored)
+        if mixing.reading not in READINGS or not 0 <= mixing.beta <= 1:
+            raise ValueError(f"{system} has no such mixing as {stored}")
+    for name, stored in manifest["networks"].items():
+        network, path = _NETWORK_TYPES[name](**stored["settings"]), directory / stored["file"]
+        weights, expected = read_arrays(path), network.initial_weights(np.random.default_rng(0), vocabulary)
+        if _shapes(weights) != _shapes(expected):
+            raise InputError(f"{path}: its arrays do not fit the settings and vocabulary in {MANIFEST}")
+        model.networks[name] = Trained(network, weights, stored["dev"])
+    return model
+
+
+def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
+    return {name: array.shape for name, array in weights.items()}

@@ -1,0 +1,28 @@
+"""Eq. 3: a token's vector."""
+
+import autograd.numpy as anp
+import numpy as np
+
+from refparse.models.vocabulary import FIRST_ROW, Inputs, Vocabulary
+from refparse.nn.autodiff import Tensor, Weights
+from refparse.nn.layers import Dropout, affine, affine_weights, normal, relu, take_rows
+
+WORD_TABLE = "words"  # the one large table: training hands a step only the rows that it uses
+
+
+def em_build_weights(
+    rng: np.random.Generator, vocabulary: Vocabulary, word: int, tag: int, size: int
+) -> Weights:
+    return {
+        # Words start small, so that a rare one adds little noise to its tag.
+        WORD_TABLE: normal(rng, FIRST_ROW + len(vocabulary.words), word, scale=0.05),
+        "tags": normal(rng, FIRST_ROW + len(vocabulary.tags), tag, scale=1),
+        **affine_weights(rng, "token", word + vocabulary.vectors.shape[1] + tag, size),
+    }
+
+
+def em_build(weights: Weights, inputs: Inputs, dropout: Dropout) -> Tensor:
+    """ReLU(H [E_w(x); pretrained(x); E_p(p)] + b) for each token."""
+    words = take_rows(weights[WORD_TABLE], index=inputs.words)
+    tags = take_rows(weights["tags"], index=inputs.tags)
+    return relu(affine(weights, "token", dropout(anp.concatenate([words, inputs.vectors, tags], axis=1))))

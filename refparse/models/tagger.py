@@ -1,0 +1,46 @@
+"""A part-of-speech tagger: a BLSTM over the summed embeddings of each word's spelling features."""
+
+from dataclasses import dataclass
+
+import autograd.numpy as anp
+import numpy as np
+
+from refparse.models.embedding import WORD_TABLE
+from refparse.models.vocabulary import FIRST_ROW, ROOT_ROW, Inputs, Vocabulary
+from refparse.nn.autodiff import Tensor, Weights
+from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, normal, set_loss, take_rows
+from refparse.nn.lstm import blstm, blstm_weights
+
+
+@dataclass(frozen=True)
+class Tagger:
+    feature: int = 64
+    lstm: int = 100
+    layers: int = 1
+
+    def initial_weights(self, rng: np.random.Generator, vocabulary: Vocabulary) -> Weights:
+        return {
+            WORD_TABLE: normal(rng, FIRST_ROW + len(vocabulary.features), self.feature, scale=0.05),
+            **blstm_weights(rng, "blstm", self.layers, self.feature + vocabulary.vectors.shape[1], self.lstm),
+            **affine_weights(rng, "output", 2 * self.lstm, len(vocabulary.tags)),
+        }
+
+    def logits(self, weights: Weights, inputs: Inputs, dropout: Dropout = NO_DROPOUT) -> Tensor:
+        """Indexed [token, tag]."""
+        spelling = anp.sum(take_rows(weights[WORD_TABLE], index=inputs.words), axis=1)
+        x = anp.concatenate([spelling, inputs.vectors], axis=1)
+        return affine(
+            weights, "output", dropout(blstm(weights, "blstm", self.layers, x, inputs.sizes, dropout))
+        )
+
+    def predict(self, weights: Weights, inputs: Inputs) -> list[np.ndarray]:
+        """For each sentence, its words' places in the vocabulary's list of tags."""
+        best = self.logits(weights, inputs).argmax(axis=1)
+        return [tags[1:] for tags in np.split(best, inputs.roots[1:])]
+
+    def loss(self, weights: Weights, inputs: Inputs, dropout: Dropout) -> Tensor:
+        """Σ -log P(the tag in `inputs`), which the network itself never reads."""
+        words = np.flatnonzero(inputs.tags != ROOT_ROW)
+        logits = take_rows(self.logits(weights, inputs, dropout), index=words)
+        correct = np.arange(logits.shape[1]) == inputs.tags[words, None] - FIRST_ROW
+        return set_loss(logits, legal=np.ones_like(correct), correct=correct)

@@ -1,0 +1,129 @@
+"""Turns words, tags and labels into the numbers that the networks read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from refparse.transitions.labelled import Actions
+from refparse.trees import ROOT
+
+UNKNOWN_ROW, ROOT_ROW, FIRST_ROW = 0, 1, 2  # of every embedding table
+PLAIN_LABEL = "dep"
+_DIGIT, _REPEAT = re.compile(r"\d"), re.compile(r"(.)\1+")
+
+
+class Tokens(NamedTuple):
+    """Table rows for ROOT and then each word of one sentence."""
+
+    words: np.ndarray  # for the tagger, [token, spelling feature]
+    tags: np.ndarray
+    pretrained: np.ndarray
+
+
+class Inputs(NamedTuple):
+    """The tokens of a batch, end to end."""
+
+    sizes: np.ndarray  # tokens in each sentence
+    words: np.ndarray
+    tags: np.ndarray
+    vectors: np.ndarray  # [token, unit]; no units without pretrained vectors
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.sizes - 1
+
+    @property
+    def roots(self) -> np.ndarray:
+        """Where each sentence starts."""
+        return np.cumsum(self.sizes) - self.sizes
+
+
+def normalised(word: str) -> str:
+    return _DIGIT.sub("0", word.lower())
+
+
+def spelling_features(word: str) -> list[str]:
+    """What the tagger sees of a word: itself, its shape, and its ends."""
+    plain = normalised(word)
+    shape = "".join("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+    shape = _REPEAT.sub(r"\1\1", shape)
+    prefixes = [f"p{size} {plain[:size]}" for size in (1, 2, 3)]
+    suffixes = [f"s{size} {plain[-size:]}" for size in (1, 2, 3, 4)]
+    return [f"w {plain}", f"c {shape}", *prefixes, *suffixes]
+
+
+@dataclass
+class Vocabulary:
+    words: list[str]
+    features: list[str]
+    tags: list[str]
+    root_labels: list[str]  # those that an arc from ROOT may carry, the commonest first
+    word_labels: list[str]  # those that an arc from a word may carry
+    pretrained: list[str] = field(default_factory=list)
+    # One row for each of `pretrained`, after FIRST_ROW rows of zeros.
+    vectors: np.ndarray = field(default_factory=lambda: np.zeros((FIRST_ROW, 0), np.float32))
+
+    @staticmethod
+    def of(words: Iterable[str], tags: Iterable[str], arcs: Iterable[tuple[int, str]]) -> "Vocabulary":
+        """From a training set's words, tags, and (head, label) pairs."""
+        word_counts, arc_counts = Counter(words), Counter((head == ROOT, label) for head, label in arcs)
+        feature_counts: Counter[str] = Counter()
+        for word, count in word_counts.items():
+            feature_counts.update(dict.fromkeys(spelling_features(word), count))
+        root_labels = [label for (under_root, label), _ in arc_counts.most_common() if under_root]
+        # A root label on another arc is a slip in the treebank, unless it is commoner there, as `_` can be.
+        word_labels = {label for under_root, label in arc_counts if not under_root}
+        if arc_counts[False, root_labels[0]] <= arc_counts[True, root_labels[0]]:
+            word_labels.discard(root_labels[0])
+        return Vocabulary(
+            words=sorted(set(map(normalised, word_counts))),
+            features=sorted(feature for feature, count in feature_counts.items() if count > 1),
+            tags=sorted(set(tags)),
+            root_labels=root_labels,
+            word_labels=sorted(word_labels) or [PLAIN_LABEL],
+        )
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return sorted({*self.root_labels, *self.word_labels})
+
+    @cached_property
+    def actions(self) -> Actions:
+        return Actions(np.isin(self.labels, self.root_labels), np.isin(self.labels, self.word_labels))
+
+    @cached_property
+    def _rows(self) -> list[dict[str, int]]:
+        tables = self.words, self.features, self.tags, self.pretrained
+        return [{key: row for row, key in enumerate(keys, FIRST_ROW)} for keys in tables]
+
+    def tokens(self, words: Sequence[str], tags: Sequence[str], spelling: bool = False) -> Tokens:
+        word_rows, feature_rows, tag_rows, pretrained_rows = self._rows
+        if spelling:
+            features = [[feature_rows.get(f, UNKNOWN_ROW) for f in spelling_features(word)] for word in words]
+            first = np.array([[ROOT_ROW] * len(features[0]), *features], np.int32)
+        else:
+            first = _after_root(word_rows.get(normalised(word), UNKNOWN_ROW) for word in words)
+        return Tokens(
+            first,
+            _after_root(tag_rows.get(tag, UNKNOWN_ROW) for tag in tags),
+            _after_root(pretrained_rows.get(w) or pretrained_rows.get(w.lower(), UNKNOWN_ROW) for w in words),
+        )
+
+    def inputs(self, sentences: Sequence[Tokens]) -> Inputs:
+        words, tags, pretrained = map(np.concatenate, zip(*sentences))
+        return Inputs(
+            np.array([len(each.words) for each in sentences]), words, tags, self.vectors[pretrained]
+        )
+
+    def plain_labels(self, heads: Sequence[int]) -> list[str]:
+        """The labels of an unlabelled parse."""
+        return [self.root_labels[0] if head == ROOT else PLAIN_LABEL for head in heads]
+
+
+def _after_root(rows: Iterable[int]) -> np.ndarray:
+    return np.array([ROOT_ROW, *rows], np.int32)

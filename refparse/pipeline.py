@@ -1,0 +1,97 @@
+"""From words to trees, with one of a model's systems."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from refparse.batch import best_trees
+from refparse.batching import batches_by_length
+from refparse.errors import InputError
+from refparse.model import Model
+from refparse.models.live_parser import LiveParser
+from refparse.models.scorer import Scorer
+from refparse.models.stack_parser import StackParser
+from refparse.models.tagger import Tagger
+from refparse.models.vocabulary import Inputs
+from refparse.search.mixing import GREEDY, Mixing
+from refparse.search.reranking import Decision, decode
+from refparse.systems import SCORER, SYSTEMS, TAGGER
+
+BATCH_WORDS = 2500
+Words = Sequence[str]
+
+
+class Parse(NamedTuple):
+    heads: list[int]  # heads[i] is the head of word i + 1, and 0 is ROOT
+    labels: list[str]
+
+
+def batches(sentences: Sequence[Words]) -> list[list[int]]:
+    return batches_by_length([len(words) for words in sentences], BATCH_WORDS)
+
+
+def tag(model: Model, sentences: Sequence[Words]) -> list[list[str]]:
+    """The tagger's tags. Every sentence has at least one word."""
+    if sentences and TAGGER not in model.networks:
+        raise InputError("this model's training stopped before it had a tagger; finish it with --resume")
+    vocabulary, tags = model.vocabulary, {}
+    for indices in batches(sentences):
+        tagger, weights, _ = model.networks[TAGGER]
+        tokens = [vocabulary.tokens(sentences[i], [""] * len(sentences[i]), spelling=True) for i in indices]
+        tags.update(zip(indices, cast(Tagger, tagger).predict(weights, vocabulary.inputs(tokens))))
+    return [[vocabulary.tags[number] for number in tags[index]] for index in range(len(sentences))]
+
+
+class Pipeline(NamedTuple):
+    model: Model
+    system: str
+    mixing: Mixing = GREEDY
+    engine: str = "cubic"
+
+    @staticmethod
+    def of(model: Model, system: str | None = None) -> "Pipeline":
+        """The model's own system by default, with the mixing that was chosen for it on dev."""
+        system = system or model.system
+        if system not in model.systems:
+            remedy = "train it" if model.finished else "its training is unfinished: go on with train --resume"
+            able = ", ".join(model.systems) or "nothing yet"
+            raise InputError(f"this model cannot parse as {system} ({remedy}); it can parse as {able}")
+        return Pipeline(model, system, model.mixings.get(system, GREEDY))
+
+    def parse(self, sentences: Sequence[Words], tags: Sequence[Words]) -> list[Parse]:
+        """Every sentence has at least one word, and a tag for each."""
+        parses: dict[int, Parse] = {}
+        for indices in batches(sentences):
+            inputs = self.inputs([sentences[i] for i in indices], [tags[i] for i in indices])
+            parses.update(zip(indices, self.parse_batch(inputs)))
+        return [parses[index] for index in range(len(sentences))]
+
+    def inputs(self, sentences: Sequence[Words], tags: Sequence[Words]) -> Inputs:
+        vocabulary = self.model.vocabulary
+        return vocabulary.inputs([vocabulary.tokens(*tagged) for tagged in zip(sentences, tags)])
+
+    def arc_scores(self, inputs: Inputs) -> list[np.ndarray]:
+        """The scorer's matrices; none for a system that has no scorer."""
+        if SCORER not in SYSTEMS[self.system]:
+            return []
+        scorer, weights, _ = self.model.networks[SCORER]
+        return cast(Scorer, scorer).matrices(weights, inputs)
+
+    def parse_batch(
+        self,
+        inputs: Inputs,
+        scores: Sequence[np.ndarray] = (),
+        observer: Callable[[Decision], None] | None = None,
+    ) -> list[Parse]:
+        """`scores` may hand in `arc_scores(inputs)`, where they are known already."""
+        vocabulary, scores = self.model.vocabulary, scores or self.arc_scores(inputs)
+        network, weights, _ = self.model.networks[SYSTEMS[self.system][0]]
+        if isinstance(network, Scorer):
+            trees = best_trees(scores, single_root=network.single_root)
+            return [Parse(tree.heads, vocabulary.plain_labels(tree.heads)) for tree in trees]
+        policy = LiveParser(cast(StackParser, network), weights, inputs, vocabulary.actions)
+        return [
+            Parse(heads, [vocabulary.labels[label] for label in labels])
+            for heads, labels in decode(policy, scores, self.mixing, self.engine, observer)
+        ]

@@ -1,0 +1,1 @@
+"""How actions are chosen: Algorithm 3 and Eq. 12."""

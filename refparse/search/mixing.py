@@ -1,0 +1,40 @@
+"""Eq. 12, which mixes a move's probability with its future reward. The paper leaves their scales open."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from refparse.charts.semirings import LOG_SUM, MAX, Semiring
+from refparse.nn.layers import log_softmax
+
+
+class Mixing(NamedTuple):
+    reading: str
+    beta: float
+
+    @property
+    def semiring(self) -> Semiring:
+        # Following the moves of most mass need not lead to the best tree, which β = 0 promises.
+        return LOG_SUM if self.reading == "log-sum" and self.beta > 0 else MAX
+
+    def scores(self, log_probabilities: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+        """β Prob + (1 - β) P_constraints, indexed [row, move]; -inf where the reward is."""
+        possible = rewards > -np.inf
+        if self.beta in (0, 1):  # exactly one term, with no rounding and no 0 × -inf
+            return np.where(possible, log_probabilities if self.beta else rewards, -np.inf)
+        prob = log_probabilities.astype(np.float64)
+        if self.reading in ("raw", "softmax"):
+            prob = np.exp(prob)
+        if self.reading == "softmax":
+            rewards = np.exp(log_softmax(rewards))
+        return np.where(possible, self.beta * prob + (1 - self.beta) * rewards, -np.inf)
+
+    def predict(self, log_probabilities: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+        """The best move of each row. Of moves that tie, as two ways to one tree do, the likelier."""
+        scores = self.scores(log_probabilities, rewards)
+        return np.where(scores == scores.max(axis=1, keepdims=True), log_probabilities, -np.inf).argmax(
+            axis=1
+        )
+
+
+GREEDY = Mixing("log", 1.0)

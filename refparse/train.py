@@ -1,0 +1,50 @@
+"""Trains a parser on a treebank in CoNLL-U, CoNLL-X or Penn2Malt's columns."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from refparse.bundle import DATA
+from refparse.command_line import Arguments, natural, positive, run_command
+from refparse.errors import InputError
+from refparse.metrics.punctuation import RULES
+from refparse.systems import SYSTEMS
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = Arguments("train", __doc__)
+    add = arguments.add_argument
+    add("--train", metavar="FILE", help="the training trees (default: the embedded sample)")
+    add("--dev", metavar="FILE", help="the trees that choose the best epoch and beta")
+    add("--model", type=Path, default=Path("model"), metavar="DIR", help="where to save (default: model)")
+    add("--system", choices=SYSTEMS, default="ch-global", help="default: ch-global")
+    add("--preset", choices=["paper"], default="paper", help="the networks' sizes and training")
+    add("--epochs", type=positive, metavar="N", help="for each network (default: the preset's)")
+    add("--seed", type=natural, default=1, metavar="N", help="default: 1")
+    add("--tags", choices=["gold", "predicted"], default="gold", help="predicted: by ten-way jackknifing")
+    add("--tag-column", choices=["upos", "xpos"], default="upos", help="the other is read where it is empty")
+    add("--embeddings", metavar="FILE", help="pretrained word vectors: word2vec or GloVe")
+    add("--punct", choices=RULES, default="keep", help="the punctuation rule of the dev scores")
+    add("--multi-root", action="store_true", help="let ROOT have several children")
+    restart = arguments.add_mutually_exclusive_group().add_argument
+    restart("--resume", action="store_true", help="go on from the checkpoint, if there is one")
+    restart("--overwrite", action="store_true", help="start again over an unfinished run")
+    arguments.add_jobs()
+    return run_command(arguments, _run, argv)
+
+
+def _run(options: argparse.Namespace) -> None:
+    from refparse.training.run import Options, TrainingRun
+
+    if (options.train is None) != (options.dev is None):
+        raise InputError("give both --train and --dev, or neither to use the embedded sample")
+    if options.train is None:
+        logging.getLogger("refparse").info("training on the embedded sample: a demonstration only")
+        options.train, options.dev = (str(DATA / "sample" / f"{split}.conllu") for split in ("train", "dev"))
+    TrainingRun(Options(**vars(options))).run()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,108 @@
+"""Trains one network. Random draws are keyed by seed, epoch and step, so resuming is exact."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from refparse.batching import batches_by_length
+from refparse.model import Trained
+from refparse.models.embedding import WORD_TABLE
+from refparse.models.vocabulary import Tokens, Vocabulary
+from refparse.training.checkpoint import Checkpoint
+from refparse.training.exploration import GoldTree
+from refparse.training.gradients import Learner, Shard, batch_gradient
+from refparse.training.presets import Recipe
+from refparse.training.progress import Progress
+from refparse.workers import Workers
+
+STEPS_AN_EPOCH, BATCH_WORDS = 200, (200, 1000)  # the aim, within these limits
+SHARD_WORDS = 125  # with fewer, a worker costs more than it saves
+WARM_UP_STEPS, AVERAGE_EVERY = 30, 4
+
+
+class Task(NamedTuple):
+    name: str
+    recipe: Recipe
+    vocabulary: Vocabulary
+    tokens: Sequence[Tokens]
+    gold: Sequence[GoldTree]
+    score_on_dev: Callable[[Trained], dict[str, float]]  # its last score picks the best epoch
+
+
+def train_network(task: Task, seed: int, jobs: int, path: Path) -> Iterator[Trained]:
+    """Trains from the checkpoint at `path`, if there is one. Yields the best network so far, whenever
+    that changes, and once at the start if it resumes."""
+    recipe, key = task.recipe, [seed, *task.name.encode()]
+    words = sum(len(tree.heads) for tree in task.gold)
+    batch_words = int(np.clip(words // STEPS_AN_EPOCH, *BATCH_WORDS))
+    jobs = min(jobs, batch_words // SHARD_WORDS)
+    initial = recipe.network.initial_weights(np.random.default_rng(key), task.vocabulary)
+    counts = np.bincount(
+        np.concatenate([t.words.ravel() for t in task.tokens]), None, len(initial[WORD_TABLE])
+    )
+    learner = Learner.of(recipe, task.vocabulary.actions, counts, initial, jobs)
+    checkpoint = Checkpoint.start(learner.weights.views())
+    if path.exists():
+        checkpoint.restore(path)
+        yield Trained(recipe.network, checkpoint.best, checkpoint.best_dev)
+    progress = Progress(task.name, recipe.epochs, words, checkpoint.epochs)
+    with Workers(jobs, learner) as workers:
+        while checkpoint.epochs < recipe.epochs:
+            checkpoint.epochs += 1
+            loss = _train_epoch(task, workers, checkpoint, batch_words, [*key, checkpoint.epochs], progress)
+            dev = task.score_on_dev(Trained(recipe.network, checkpoint.average, {}))
+            measure = list(dev)[-1]
+            if is_best := dev[measure] >= checkpoint.best_dev.get(measure, 0):
+                checkpoint.keep_as_best(dev)
+            checkpoint.save(path)
+            if is_best:
+                yield Trained(recipe.network, checkpoint.best, checkpoint.best_dev)
+            progress.end_epoch(checkpoint.epochs, loss / words, dev, is_best)
+
+
+def _train_epoch(
+    task: Task,
+    workers: Workers[Learner],
+    checkpoint: Checkpoint,
+    batch_words: int,
+    key: list[int],
+    progress: Progress,
+) -> float:
+    recipe, optimiser, total_loss = task.recipe, checkpoint.optimiser, 0.0
+    lengths = [len(tree.heads) for tree in task.gold]
+    explore = recipe.explore if checkpoint.epochs > 1 else 0
+    batches = _shuffled_batches(lengths, batch_words, np.random.default_rng(key))
+    for step, batch in enumerate(batches, 1):
+        shards = [
+            Shard(
+                number,
+                task.vocabulary.inputs([task.tokens[index] for index in batch[number :: workers.jobs]]),
+                [task.gold[index] for index in batch[number :: workers.jobs]],
+                explore,
+                [*key, step, number],
+            )
+            for number in range(min(workers.jobs, len(batch)))
+        ]
+        loss, gradient, rows = batch_gradient(workers, shards)
+        for part in gradient.values():
+            part /= batch_words
+        optimiser.step(gradient, _rate(recipe, optimiser.steps, checkpoint.epochs), {WORD_TABLE: rows})
+        if step % AVERAGE_EVERY == 0 or step == len(batches):
+            checkpoint.update_average((step - 1) % AVERAGE_EVERY + 1)
+        total_loss += loss
+        progress.advance(checkpoint.epochs, sum(lengths[index] for index in batch))
+    return total_loss
+
+
+def _shuffled_batches(lengths: list[int], batch_words: int, rng: np.random.Generator) -> list[list[int]]:
+    """Sentences of about one length, in other company each epoch."""
+    order = np.argsort(lengths * rng.uniform(0.85, 1.15, len(lengths)), kind="stable")
+    batches = batches_by_length(lengths, batch_words, order.tolist())
+    return [batches[index] for index in rng.permutation(len(batches))]
+
+
+def _rate(recipe: Recipe, steps: int, epoch: int) -> float:
+    """It does not depend on the number of epochs, so a finished run can be made longer."""
+    return recipe.rate * min(1, (steps + 1) / WARM_UP_STEPS) / (1 + (epoch - 1) / 10)
