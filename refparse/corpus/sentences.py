@@ -1,8 +1,8 @@
 """A sentence of a dependency file. It keeps its lines, so that it can be written back unchanged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from refparse.errors import InputError
 from refparse.trees import word_on_cycle
@@ -92,3 +92,12 @@ def sentence_of(words: Sequence[str], source: str, line: int) -> Sentence:
     """A CoNLL-U sentence with nothing but these words, which all come from one line."""
     rows = [[str(number), word, *EMPTY * 8] for number, word in enumerate(words, 1)]
     return Sentence(source, line, CONLL, ["\t".join(row) for row in rows], rows, list(range(len(rows))))
+
+
+def write_sentences(sentences: Iterable[Sentence], output: IO[str]) -> tuple[int, int]:
+    """Returns how many sentences and words were written."""
+    count = words = 0
+    for sentence in sentences:
+        output.write(sentence.text())
+        count, words = count + 1, words + len(sentence)
+    return count, words

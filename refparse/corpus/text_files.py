@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import zlib
+from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,15 @@ def name_of(path: str | Path) -> str:
     return "standard input" if path == STANDARD_STREAM else str(path)
 
 
+def text_encoding(name: str) -> str:
+    """The type of an `--encoding` option."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise ArgumentTypeError(f"{name!r} is not a text encoding; try UTF-8 or GB18030") from None
+    return name
+
+
 def _is_gzip(path: str | Path) -> bool:
     return str(path).lower().endswith(".gz")
 
@@ -38,7 +48,7 @@ def binary_input(path: str | Path) -> Iterator[IO[bytes]]:
         else:
             with (gzip.open if _is_gzip(path) else open)(path, "rb") as named:
                 yield cast(IO[bytes], named)
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise InputError(f"{name_of(path)}: {getattr(error, 'strerror', None) or error}") from None
 
 

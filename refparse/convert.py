@@ -1,0 +1,43 @@
+"""Turns bracketed trees into CoNLL-U, on standard output."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from refparse.command_line import Arguments, run_command
+from refparse.corpus.conversion import converted, tree_files
+from refparse.corpus.head_rules import BUILT_IN, read_head_rules
+from refparse.corpus.sentences import write_sentences
+from refparse.corpus.text_files import STANDARD_STREAM, name_of, text_encoding, text_output
+from refparse.errors import InputError
+
+log = logging.getLogger("refparse")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = Arguments("convert", __doc__)
+    add = arguments.add_argument
+    add("paths", nargs="+", metavar="PATH", help="a file, a folder of treebank files, or - (standard input)")
+    add("--rules", required=True, help=f"the head table: {', '.join(BUILT_IN)}, or a file of your own")
+    add("--encoding", type=text_encoding, default="UTF-8", help="CTB 5 is in GB18030 (default: UTF-8)")
+    return run_command(arguments, _run, argv)
+
+
+def _run(options: argparse.Namespace) -> None:
+    rules = read_head_rules(options.rules)
+    files: list[str | Path] = []
+    for path in options.paths:
+        files += (
+            tree_files(Path(path)) if path not in ("", STANDARD_STREAM) and Path(path).is_dir() else [path]
+        )
+    with text_output(STANDARD_STREAM) as output:
+        sentences, words = write_sentences(converted(files, rules, options.encoding), output)
+    if not sentences:
+        raise InputError(f"{', '.join(map(name_of, options.paths[:3]))}: no tree has a word")
+    log.info("%s", f"converted {sentences:,} sentences and {words:,} words; files read: {len(files):,}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
