@@ -11,6 +11,7 @@ class PunctuationRule(NamedTuple):
     name: str
     description: str
     left_out: Callable[[Sentence], list[bool]]
+    tags: Sequence[str] = ()
 
 
 def _treebank_rule(name: str, *tags: str) -> PunctuationRule:
@@ -19,6 +20,7 @@ def _treebank_rule(name: str, *tags: str) -> PunctuationRule:
         name,
         f"leaves out the gold tags {' '.join(tags)}",
         lambda sentence: [tag in tags for tag in sentence.tags("xpos")],
+        tags,
     )
 
 
@@ -31,6 +33,7 @@ def rule_of_tags(tags: Sequence[str]) -> PunctuationRule:
         lambda sentence: [
             not wanted.isdisjoint(pair) for pair in zip(sentence.tags("upos"), sentence.tags("xpos"))
         ],
+        tags,
     )
 
 
