@@ -101,6 +101,8 @@ def _is_number(text: bytes) -> bool:
 
 def _text_records(rows: Iterable[tuple[int, bytes]], dimension: int, source: str) -> Iterator[_Record]:
     for number, row in rows:
+        if b"\r" in row.rstrip():
+            raise InputError(f"{source}:{number}: a CR inside the line; lines must end in LF or CRLF")
         fields = row.rsplit(None, dimension)
         if len(fields) == dimension and row[:1].isspace() and _is_number(fields[0]):
             fields.insert(0, b"")  # the vector of white space, which is no word

@@ -84,6 +84,7 @@ def test_keeps_the_first_keys_and_the_wanted_ones(tmp_path):
         (b"1 2\na 0.1 0.2 0.3\n", ":2: 'a' has more than 2 numbers"),
         (b"1 3\na 0.1 0.2\n", ":2: not a key and the header's 3 numbers"),
         (b"a 1 2\nb 1 2\nc 1 0,5\n", ":3: '0,5' is not a number"),
+        (b"a 1 2\rb 1 2\r", ":1: a CR inside the line"),
         (b"a 1 2\nb 1 nan\n", ":2: a number is NaN"),
         (b"a 1 2\nb 1 1e99\n", ":2: a number is NaN, infinite or too large"),
         (b"3 2\na 1 2\n", "promises 3 vectors, but the file has 1"),
