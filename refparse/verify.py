@@ -1,0 +1,43 @@
+"""Checks the paper's theorem and refparse's decoders against enumeration. See docs/verification.md."""
+
+import argparse
+import json
+import sys
+import time
+from collections.abc import Sequence
+from importlib import import_module
+
+from refparse.command_line import DONE, FAULT_FOUND, Arguments, positive, run_command
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = Arguments("verify", __doc__)
+    arguments.add_argument(
+        "--max-length",
+        type=positive,
+        metavar="N",
+        help="check sentences of up to N words, or as near to N as each claim can finish (default: about 7)",
+    )
+    arguments.add_argument(
+        "--claim",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="check just this claim, or this group of claims, such as charts; may be repeated",
+    )
+    arguments.add_argument("--json", action="store_true", help="print the report as one JSON object")
+    arguments.add_jobs()
+    return run_command(arguments, _run, argv)
+
+
+def _run(options: argparse.Namespace) -> int:
+    start = time.perf_counter()
+    runner, report = (import_module(f"refparse.bundle.verify.{name}") for name in ("runner", "report"))
+    results = runner.run(runner.chosen(options.claim), options.max_length, options.jobs)
+    found = report.as_json(results, time.perf_counter() - start)
+    print(json.dumps(found, indent=2) if options.json else report.as_text(found))
+    return DONE if found["ok"] else FAULT_FOUND
+
+
+if __name__ == "__main__":
+    sys.exit(main())

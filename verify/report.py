@@ -1,0 +1,81 @@
+"""The results, as JSON and as text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from textwrap import indent
+from typing import Any
+
+from .runner import REFUTED, Result
+
+
+def as_json(results: Sequence[Result], seconds: float) -> dict[str, Any]:
+    return {
+        "ok": all(result.as_expected for result in results),
+        "seconds": round(seconds, 2),
+        "claims": [_entry(result) for result in results],
+    }
+
+
+def _entry(result: Result) -> dict[str, Any]:
+    claim, attempts = result
+    witness = result.witness and {
+        "length": result.witness.length,
+        "case": result.witness.evidence.counterexample,
+        "command": f"refparse verify --claim {claim.name} --max-length {result.witness.length}",
+    }
+    return {
+        "name": claim.name,
+        "statement": claim.statement,
+        "paper": claim.paper,
+        "max_length": attempts[-1].length,
+        "cases": sum(each.evidence.cases for each in attempts),
+        "unit": claim.unit,
+        "exhaustive": claim.exhaustive,
+        "verdict": result.verdict,
+        "ok": result.as_expected,
+        "cpu_seconds": round(sum(each.seconds for each in attempts), 2),
+        "counterexample": witness,
+        "by_length": [
+            {"length": each.length, "cases": each.evidence.cases, **each.evidence.tallies}
+            for each in attempts
+        ],
+    }
+
+
+def as_text(report: dict[str, Any]) -> str:
+    entries = report["claims"]
+    rows = [["claim", "verdict", "words", "cases", "coverage", "CPU", "paper", "statement"]]
+    rows += [_row(entry) for entry in entries]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    table = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    # Faults come last, next to the summary, where a reader of a long log looks first.
+    shown = sorted((entry for entry in entries if entry["counterexample"]), key=lambda entry: not entry["ok"])
+    verdicts = ", ".join(f"{verdict}: {count}" for verdict, count in Counter(map(_verdict, entries)).items())
+    summary = f"{'OK' if report['ok'] else 'FAULT FOUND'} in {report['seconds']:.0f} s ({verdicts})"
+    return "\n\n".join([table, *map(_counterexample, shown), summary])
+
+
+def _verdict(entry: dict[str, Any]) -> str:
+    if entry["verdict"] == REFUTED:
+        return "refuted as expected"
+    return entry["verdict"] if entry["ok"] else entry["verdict"].upper()
+
+
+def _row(entry: dict[str, Any]) -> list[str]:
+    return [
+        entry["name"],
+        _verdict(entry),
+        f"1-{entry['max_length']}",
+        f"{entry['cases']:,} {entry['unit']}",
+        "exhaustive" if entry["exhaustive"] else "sampled",
+        f"{entry['cpu_seconds']:.1f} s",
+        entry["paper"],
+        entry["statement"],
+    ]
+
+
+def _counterexample(entry: dict[str, Any]) -> str:
+    found = entry["counterexample"]
+    heading = f"{entry['name']}: {_verdict(entry)}. Smallest counterexample, of length {found['length']}:"
+    repeat = "" if entry["ok"] else f"\n  To repeat it: {found['command']}"
+    return f"{heading}\n{indent(found['case'], '  ')}{repeat}"

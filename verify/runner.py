@@ -1,0 +1,122 @@
+"""Chooses claims and lengths, runs each pair as one task, and reaches a verdict on each claim."""
+
+import logging
+import time
+import traceback
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from refparse.errors import InputError
+from refparse.workers import Workers
+
+from .claim import Claim, Evidence, Mismatch
+from .registry import CLAIMS
+
+HOLDS, REFUTED, TOO_SHORT, FAILED, CRASHED = "holds", "refuted", "too short to refute", "failed", "crashed"
+SHORT = 4  # words. These lengths run first, and a claim that fails on them goes no further.
+
+log = logging.getLogger("refparse")
+
+
+class Attempt(NamedTuple):
+    """One claim at one length."""
+
+    length: int
+    evidence: Evidence
+    seconds: float  # of processor time
+    fault: str | None = None  # FAILED or CRASHED; the evidence's counterexample then says how
+
+
+class Result(NamedTuple):
+    claim: Claim
+    attempts: list[Attempt]  # by length, up to the first fault
+
+    @property
+    def witness(self) -> Attempt | None:
+        """The attempt to show: the fault if there is one, or else the shortest with a counterexample."""
+        if self.attempts[-1].fault:
+            return self.attempts[-1]
+        return next((each for each in self.attempts if each.evidence.counterexample), None)
+
+    @property
+    def verdict(self) -> str:
+        if self.witness:
+            return self.witness.fault or REFUTED
+        return TOO_SHORT if self.claim.refuted_at else HOLDS
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict not in (FAILED, CRASHED)
+
+
+def chosen(names: Sequence[str]) -> list[Claim]:
+    """The claims with these names, or in these groups; all of them if none is named."""
+    picked = set()
+    for name in names:
+        group = [name] if name in CLAIMS else [each for each in CLAIMS if each.startswith(f"{name}-")]
+        if not group:
+            groups = ", ".join(dict.fromkeys(each.split("-")[0] for each in CLAIMS))
+            raise InputError(f"no claim is called {name!r}: give a name from the report, or one of {groups}")
+        picked.update(group)
+    return [claim for name, claim in CLAIMS.items() if name in picked or not names]
+
+
+def refuse_if_too_long(claims: Sequence[Claim], max_length: int) -> None:
+    furthest = max([each for each in claims if each.exhaustive] or claims, key=lambda claim: claim.longest)
+    if max_length > furthest.longest:
+        cases = furthest.size(min(max_length, 40))  # beyond that, the number would not fit on the line
+        raise InputError(
+            f"--max-length {max_length} cannot finish: {furthest.name} would enumerate at least "
+            f"{cases:,} cases. The most is {furthest.longest}."
+        )
+
+
+def run(claims: Sequence[Claim], max_length: int | None, jobs: int) -> list[Result]:
+    if max_length:
+        refuse_if_too_long(claims, max_length)
+    reach = {claim.name: min(max_length, claim.longest) if max_length else claim.usual for claim in claims}
+    tasks = [(name, length) for name, longest in reach.items() for length in range(1, longest + 1)]
+    with Workers(jobs, None) as workers:
+        done = _attempt_all([task for task in tasks if task[1] <= SHORT], workers)
+        faulty = {name for (name, _), each in done.items() if each.fault}
+        rest = [(name, length) for name, length in tasks if length > SHORT and name not in faulty]
+        # A claim's last length takes most of its time; starting with those keeps the cores busy to the end.
+        done |= _attempt_all(sorted(rest, key=lambda task: reach[task[0]] - task[1]), workers)
+    results = [Result(claim, []) for claim in claims]
+    for claim, attempts in results:
+        for length in range(1, reach[claim.name] + 1):
+            attempts.append(done[claim.name, length])
+            if attempts[-1].fault:
+                break
+    return results
+
+
+def _attempt_all(tasks: list[tuple[str, int]], workers: Workers[None]) -> dict[tuple[str, int], Attempt]:
+    done = {}
+    for task, each in zip(tasks, workers.map(_attempt_by_name, tasks)):
+        done[task] = each
+        if each.seconds > 2:
+            log.info("checked %s at %d words in %.0f s", *task, each.seconds)
+    return done
+
+
+def _attempt_by_name(_: None, task: tuple[str, int]) -> Attempt:
+    return attempt(CLAIMS[task[0]], task[1])
+
+
+def attempt(claim: Claim, length: int) -> Attempt:
+    start, fault = time.process_time(), None
+    try:
+        evidence = claim.check(length)
+        refutable = claim.refuted_at is not None and length >= claim.refuted_at
+        if evidence.counterexample and not refutable:
+            fault = FAILED
+        elif refutable and not evidence.counterexample:
+            raise Mismatch("the statement is known to be false, but no counterexample was found")
+        elif not evidence.cases and length > 1:  # one word has no Left-Arc, for example
+            raise Mismatch("the check looked at no case")
+    except Mismatch as mismatch:
+        evidence, fault = Evidence(0, counterexample=str(mismatch)), FAILED
+    except Exception:
+        evidence, fault = Evidence(0, counterexample=traceback.format_exc(limit=-3).rstrip()), CRASHED
+    return Attempt(length, evidence, time.process_time() - start, fault)

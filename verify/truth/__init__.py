@@ -1,0 +1,1 @@
+"""The ground truth: definitions and brute force. Nothing here imports refparse."""

@@ -1,0 +1,55 @@
+"""Which projective trees satisfy a set of required and forbidden arcs."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from .arc_sets import ArcSet, arc_set, arcs_in, arcs_of_tree
+from .trees import Arc, projective_trees
+
+
+def satisfies(tree: ArcSet, required: ArcSet, forbidden: ArcSet) -> bool:
+    return tree & required == required and not tree & forbidden
+
+
+class TreeIndex:
+    """All trees of one length. To count quickly, a set of trees is an integer with one bit for each."""
+
+    def __init__(self, length: int, single_root: bool = False) -> None:
+        self.trees = [arcs_of_tree(heads) for heads in projective_trees(length, single_root)]
+        self._everything = (1 << len(self.trees)) - 1
+        nodes = range(length + 1)
+        self._into = [arc_set((head, word) for head in nodes) for word in nodes]
+        self._holding = {
+            (h, d): int("".join("1" if tree & arc else "0" for tree in self.trees), 2)
+            for h in nodes
+            for d in nodes
+            for arc in [arc_set([(h, d)])]
+        }
+        self._satisfying = cache(self._find_satisfying)
+
+    def admitted(self, required: Iterable[Arc], forbidden: Iterable[Arc]) -> list[ArcSet]:
+        """The definition."""
+        sets = arc_set(required), arc_set(forbidden)
+        return [tree for tree in self.trees if satisfies(tree, *sets)]
+
+    def count(self, required: ArcSet, forbidden: ArcSet) -> int:
+        """How many are admitted. The arcs into one word recur from state to state, and are cached."""
+        trees = self._everything
+        for arcs in self._into:
+            trees &= self._satisfying(required & arcs, forbidden & arcs)
+        return trees.bit_count()
+
+    def admits_exactly(
+        self, trees: Sequence[ArcSet], required: Iterable[Arc], forbidden: Iterable[Arc]
+    ) -> bool:
+        """Whether these distinct projective trees are admitted, and no others."""
+        sets = arc_set(required), arc_set(forbidden)
+        return all(satisfies(tree, *sets) for tree in trees) and self.count(*sets) == len(trees)
+
+    def _find_satisfying(self, required: ArcSet, forbidden: ArcSet) -> int:
+        trees = self._everything
+        for arc in arcs_in(required):
+            trees &= self._holding[arc]
+        for arc in arcs_in(forbidden):
+            trees &= ~self._holding[arc]
+        return trees

@@ -1,0 +1,81 @@
+"""Arc-eager under its usual preconditions, and the trees that each state reaches, by trying every move."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from .arc_sets import ArcSet, arc_set, has_one_root
+
+MOVE_NAMES = ("shift", "reduce", "left-arc", "right-arc")
+SHIFT, REDUCE, LEFT_ARC, RIGHT_ARC = range(4)
+Run = tuple[int, ...]  # moves, from the initial state
+
+
+class Configuration(NamedTuple):
+    """All that the moves look at."""
+
+    stack: tuple[int, ...]
+    has_head: tuple[bool, ...]  # for each item of the stack
+    buffer: tuple[int, ...]
+
+
+class State(NamedTuple):
+    configuration: Configuration
+    built: ArcSet
+
+
+FINAL = Configuration((0,), (False,), ())
+
+
+def initial(length: int) -> State:
+    return State(Configuration((0,), (False,), tuple(range(1, length + 1))), 0)
+
+
+@cache
+def _moves(configuration: Configuration) -> dict[int, tuple[Configuration, ArcSet]]:
+    """Each permitted move: where it leads, and the arc that it builds."""
+    stack, has_head, buffer = configuration
+    s, popped = stack[-1], Configuration(stack[:-1], has_head[:-1], buffer)
+    moves = {}
+    if has_head[-1]:
+        moves[REDUCE] = popped, 0
+    if buffer:
+        b = buffer[0]
+        moves[SHIFT] = Configuration((*stack, b), (*has_head, False), buffer[1:]), 0
+        moves[RIGHT_ARC] = Configuration((*stack, b), (*has_head, True), buffer[1:]), arc_set([(s, b)])
+        if s != 0 and not has_head[-1]:
+            moves[LEFT_ARC] = popped, arc_set([(b, s)])
+    return moves
+
+
+@cache
+def _endings(configuration: Configuration) -> set[ArcSet]:
+    """The arcs that are added by each run from here to the final configuration."""
+    if configuration == FINAL:
+        return {0}
+    return {arc | rest for after, arc in _moves(configuration).values() for rest in _endings(after)}
+
+
+def successors(state: State) -> dict[int, State]:
+    return {
+        move: State(after, state.built | arc) for move, (after, arc) in _moves(state.configuration).items()
+    }
+
+
+def reachable(state: State, single_root: bool = False) -> list[ArcSet]:
+    """The arcs with which a run from this state can end."""
+    trees = [state.built | rest for rest in _endings(state.configuration)]
+    return [tree for tree in trees if has_one_root(tree)] if single_root else trees
+
+
+def states(length: int) -> Iterator[tuple[State, Run]]:
+    """Every state once, with a run that leads to it, shortest runs first.
+
+    A run's length is the words pushed plus the words popped, so a state is in just one level.
+    """
+    level: dict[State, Run] = {initial(length): ()}
+    while level:
+        yield from level.items()
+        level = {
+            after: (*run, move) for state, run in level.items() for move, after in successors(state).items()
+        }

@@ -1,0 +1,45 @@
+"""The states of all sentences up to a length, numbered, so that whole batches of runs can be followed."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from . import machine
+from .arc_sets import ArcSet
+from .machine import Run
+
+WAIT = -1  # no move; as an index it is the last column of `after`
+NOWHERE = -1
+
+
+class StateGraph:
+    def __init__(self, longest: int) -> None:
+        found = [(n, state, run) for n in range(1, longest + 1) for state, run in machine.states(n)]
+        self.lengths = np.array([length for length, _, _ in found])
+        self.states = [state for _, state, _ in found]
+        self.runs = [run for _, _, run in found]
+        number = {state: index for index, state in enumerate(self.states)}
+        self.start = {n: number[machine.initial(n)] for n in range(1, longest + 1)}
+        self.after = np.full((len(found), 5), NOWHERE)  # [state, move]
+        self.after[:, WAIT] = np.arange(len(found))
+        for index, state in enumerate(self.states):
+            for move, successor in machine.successors(state).items():
+                self.after[index, move] = number[successor]
+
+    def by_move(self, value: Callable[[list[ArcSet]], object], single_root: bool) -> np.ndarray:
+        """The value of the trees that are reachable after each move, indexed [state, move]."""
+        values = [value(machine.reachable(state, single_root)) for state in self.states]
+        return np.array([*values, value([])])[self.after[:, :WAIT]]  # NOWHERE is the last row
+
+    def maximal_runs(self, length: int, allowed: np.ndarray | bool = True) -> list[Run]:
+        """Every run that cannot be extended, of the moves that are permitted and `allowed[state, move]`."""
+        choices = np.where(allowed, self.after[:, :WAIT], NOWHERE).tolist()
+
+        def extend(state: int, run: Run) -> Iterator[Run]:
+            if max(choices[state]) == NOWHERE:
+                yield run
+            for move, after in enumerate(choices[state]):
+                if after != NOWHERE:
+                    yield from extend(after, (*run, move))
+
+        return list(extend(self.start[length], ()))
