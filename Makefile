@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: verify train test lint
+.PHONY: verify train test lint data ptb ctb
 .DELETE_ON_ERROR:
 
 verify: $(READY)
@@ -20,6 +20,23 @@ lint: $(READY)-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# These reach the shell only through the environment, so that a path with $, quotes or spaces stays text.
+SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR
+unexport $(SETTINGS)
+$(foreach name,$(SETTINGS),$(eval export MAKE_SETTING_$(name) := $$(value $(name))))
+option = $${MAKE_SETTING_$(2):+"--$(1)=$$MAKE_SETTING_$(2)"}
+RECIPE_OPTIONS = $(call option,embeddings,EMBEDDINGS) $(call option,epochs,EPOCHS) \
+	$(call option,encoding,ENCODING) $(call option,run,RUN) $(call option,jobs,JOBS)
+
+data: $(READY)
+	@exec $(BIN)/python -m refparse.recipes.download treebanks $(call option,mirror,MIRROR)
+
+ptb: $(READY)
+	@exec $(BIN)/python -m refparse.recipes.table_3 ptb $(call option,source,PTB) $(RECIPE_OPTIONS)
+
+ctb: $(READY)
+	@exec $(BIN)/python -m refparse.recipes.table_3 ctb $(call option,source,CTB) $(RECIPE_OPTIONS)
 
 $(READY): setup.py
 	$(PYTHON) -m venv .venv

@@ -75,7 +75,9 @@ def _add_text(node: Node, token: str, place: str) -> None:
 def _tokens(path: str | Path, encoding: str, unclosed: list[Node]) -> Iterator[tuple[int, str]]:
     """Brackets, labels and words, with their lines. SGML and the text it encloses are skipped."""
     has_markup = in_sentence = False
-    for number, line in numbered_lines(path, encoding, remedy="give the right --encoding"):
+    for number, line in numbered_lines(
+        path, encoding, remedy="give the right --encoding (ENCODING= for make)"
+    ):
         if markup := _LEADING_MARKUP.match(line):
             if unclosed:
                 raise InputError(

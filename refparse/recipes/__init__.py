@@ -1,0 +1,1 @@
+"""What `make data`, `make ptb` and `make ctb` run."""

@@ -1,0 +1,90 @@
+"""From an LDC folder to the standard training, development and test files."""
+
+import json
+import logging
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from refparse.bundle import DATA
+from refparse.corpus.conversion import converted, tree_files
+from refparse.corpus.head_rules import read_head_rules
+from refparse.corpus.sentences import write_sentences
+from refparse.corpus.text_files import text_output
+from refparse.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+class Split(NamedTuple):
+    numbers: list[list[int]]  # inclusive ranges of PTB's sections or CTB's files
+    sentences: int
+    words: int
+
+
+class Corpus(NamedTuple):
+    """A file of data/splits/."""
+
+    name: str
+    file_name: str  # a pattern whose groups are numbers; the first picks the split
+    example: str
+    encoding: str
+    rules: str
+    tags: str
+    splits: dict[str, Split]
+    table_3: dict[str, list[float | None]]  # the paper's UAS and LAS for each system
+
+
+def corpus_named(name: str) -> Corpus:
+    fields = json.loads((DATA / "splits" / f"{name}.json").read_bytes())
+    fields["splits"] = {part: Split(**split) for part, split in fields["splits"].items()}
+    return Corpus(name, **fields)
+
+
+def write_splits(corpus: Corpus, source: Path, target: Path) -> bool:
+    """Writes `SPLIT.conllu` for each split. Returns whether every count is the standard one."""
+    files, rules, is_standard = files_of_splits(corpus, source), read_head_rules(corpus.rules), True
+    target.mkdir(parents=True, exist_ok=True)
+    for name, split in corpus.splits.items():
+        with text_output(target / f"{name}.conllu") as output:
+            counts = write_sentences(converted(files[name], rules, corpus.encoding), output)
+            if not counts[0]:
+                raise InputError(f"{source}: the files of the {name} split hold no sentence")
+        summary = f"{name}: {counts[0]:,} sentences and {counts[1]:,} words"
+        if counts == (split.sentences, split.words):
+            log.info("%s, as in the standard split", summary)
+        else:
+            is_standard = False
+            log.warning(
+                "warning: %s; the standard is %s", summary, f"{split.sentences:,} and {split.words:,}"
+            )
+    return is_standard
+
+
+def files_of_splits(corpus: Corpus, source: Path) -> dict[str, list[Path]]:
+    numbered, files = sorted(_numbered_files(corpus, source).items()), {}
+    for name, split in corpus.splits.items():
+        files[name] = [
+            path
+            for numbers, path in numbered
+            if any(low <= numbers[0] <= high for low, high in split.numbers)
+        ]
+        if not files[name]:
+            ranges = ", ".join(f"{low}-{high}" if low < high else str(low) for low, high in split.numbers)
+            raise InputError(
+                f"{source}: has no file of the {name} split ({ranges}); files look like {corpus.example}"
+            )
+    return files
+
+
+def _numbered_files(corpus: Corpus, source: Path) -> dict[tuple[int, ...], Path]:
+    paths = tree_files(source)
+    # Some releases give the raw and the tagged text the same file names as the trees.
+    paths = [path for path in paths if path.parent.name.lower() == "bracketed"] or paths
+    numbered: dict[tuple[int, ...], Path] = {}
+    for path in paths:
+        if match := re.fullmatch(corpus.file_name, path.name.lower().removesuffix(".gz")):
+            twin = numbered.setdefault(tuple(map(int, match.groups())), path)
+            if twin != path:
+                raise InputError(f"{path}: has the same number as {twin}; name a folder with only one copy")
+    return numbered
