@@ -1,16 +1,18 @@
 """The decoders for many sentences at once: a list of score matrices of any lengths in, a list out.
 
 `required` and `forbidden`, where given, hold one collection of arcs for each matrix.
-Matrices that are all float32 are decoded in float32, any others in float64.
+Projective decoding of matrices that are all float32 runs in float32, and all other decoding in float64.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from types import ModuleType
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from refparse.batching import batches_by_length
+from refparse.charts import nonprojective as nonprojective_charts
 from refparse.charts import projective as projective_charts
 from refparse.charts.constraints import Constraints, constrained
 from refparse.charts.eisner import pad
@@ -36,11 +38,12 @@ def best_trees(
     required: _ArcsOfEach = (),
     forbidden: _ArcsOfEach = (),
     single_root: bool = True,
+    projective: bool = True,
 ) -> list[Tree]:
     """A highest-scoring tree for each matrix. Raises NoTreeError, naming the first matrix that has none."""
 
     def decode(f: np.ndarray, lengths: np.ndarray) -> list[Tree]:
-        heads = projective_charts.best_heads(_centred(f)[0], lengths, single_root)
+        heads = _charts(projective).best_heads(_centred(f)[0], lengths, single_root)
         arc_scores = np.take_along_axis(f, heads[None], axis=0)[0]
         totals = arc_scores.sum(axis=0, where=heads >= 0, dtype=np.float64)
         return [
@@ -60,12 +63,13 @@ def log_partitions(
     required: _ArcsOfEach = (),
     forbidden: _ArcsOfEach = (),
     single_root: bool = True,
+    projective: bool = True,
 ) -> list[float]:
     """log Σ exp(score) over each matrix's trees; -inf where it has none."""
 
     def decode(f: np.ndarray, lengths: np.ndarray) -> list[float]:
         f, offsets = _centred(f)
-        return (projective_charts.log_partitions(f, lengths, single_root) + offsets).tolist()
+        return (_charts(projective).log_partitions(f, lengths, single_root) + offsets).tolist()
 
     return _decode_each(decode, scores, required, forbidden)
 
@@ -76,14 +80,19 @@ def marginals(
     required: _ArcsOfEach = (),
     forbidden: _ArcsOfEach = (),
     single_root: bool = True,
+    projective: bool = True,
 ) -> list[np.ndarray]:
     """Each arc's probability, when a tree's is proportional to exp(score); all 0 where there is no tree."""
 
     def decode(f: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
-        _, padded = projective_charts.log_partitions_and_marginals(_centred(f)[0], lengths, single_root)
+        _, padded = _charts(projective).log_partitions_and_marginals(_centred(f)[0], lengths, single_root)
         return [padded[: n + 1, : n + 1, sentence].copy() for sentence, n in enumerate(lengths)]
 
     return _decode_each(decode, scores, required, forbidden)
+
+
+def _charts(projective: bool) -> ModuleType:
+    return projective_charts if projective else nonprojective_charts
 
 
 def _centred(f: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -107,7 +116,8 @@ def _decode_each(
         matrices = [constrained(matrix, Constraints(*both)) for matrix, both in zip(matrices, sets)]
     results: dict[int, _Result] = {}
     for indices in batches_by_length([len(matrix) - 1 for matrix in matrices]):
-        results.update(zip(indices, decode(*pad([matrices[index] for index in indices]))))
+        with np.errstate(over="ignore"):  # callers mask with the lowest float, and two of those make -inf
+            results.update(zip(indices, decode(*pad([matrices[index] for index in indices]))))
     return [results[index] for index in range(len(matrices))]
 
 

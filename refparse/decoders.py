@@ -24,6 +24,7 @@ def best_tree(
     required: Iterable[Arc] = (),
     forbidden: Iterable[Arc] = (),
     single_root: bool = True,
+    projective: bool = True,
 ) -> batch.Tree:
     """A highest-scoring tree, as `.heads` and `.score`. Raises NoTreeError if there is none."""
     return batch.best_trees(
@@ -31,6 +32,7 @@ def best_tree(
         required=[required],
         forbidden=[forbidden],
         single_root=single_root,
+        projective=projective,
     )[0]
 
 
@@ -40,6 +42,7 @@ def log_partition(
     required: Iterable[Arc] = (),
     forbidden: Iterable[Arc] = (),
     single_root: bool = True,
+    projective: bool = True,
 ) -> float:
     """log Σ exp(score) over all trees; -inf if there is none."""
     return batch.log_partitions(
@@ -47,6 +50,7 @@ def log_partition(
         required=[required],
         forbidden=[forbidden],
         single_root=single_root,
+        projective=projective,
     )[0]
 
 
@@ -56,6 +60,7 @@ def marginals(
     required: Iterable[Arc] = (),
     forbidden: Iterable[Arc] = (),
     single_root: bool = True,
+    projective: bool = True,
 ) -> np.ndarray:
     """Each arc's probability, in a matrix like `scores`; all 0 if there is no tree."""
     return batch.marginals(
@@ -63,6 +68,7 @@ def marginals(
         required=[required],
         forbidden=[forbidden],
         single_root=single_root,
+        projective=projective,
     )[0]
 
 

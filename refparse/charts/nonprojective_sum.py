@@ -1,0 +1,65 @@
+"""The matrix-tree theorem: Z is the determinant of the graph's Laplacian. O(n³).
+
+A library determinant subtracts nearly equal numbers when the best arcs form a cycle, and loses every digit
+once scores differ by about 40. But eliminating a word k from a Laplacian leaves the Laplacian of a smaller
+graph, so the pivots need no subtraction, and can be found in log space:
+
+    pivot[k] = Σ over h of w[h, k]        w[h, d] += w[h, k] w[k, d] / pivot[k]        Z = Π pivot[k]
+
+For a single root, scale ROOT's arcs by ε and keep Z's term in ε¹: ROOT drops out of each pivot but the last.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from refparse.charts.semirings import finite_or_zero, log_sum_exp
+
+
+class Elimination(NamedTuple):
+    """Words are eliminated from the last position down. All weights are logarithms."""
+
+    log_z: float
+    order: np.ndarray  # the word at each position
+    w: np.ndarray  # by position: each arc's weight when the first of its ends was eliminated
+    pivots: np.ndarray
+    single_root: bool
+
+
+def eliminate(scores: np.ndarray, single_root: bool) -> Elimination:
+    w, order, pivots = scores.copy(), np.arange(len(scores)), np.zeros(len(scores))
+    for k in range(len(w) - 1, 0, -1):
+        heads = _pivot_heads(k, single_root)
+        if w[heads, k].max() == -np.inf:  # only ROOT can be this word's head, so it has to go last
+            w[[1, k]], order[[1, k]] = w[[k, 1]], order[[k, 1]]
+            w[:, [1, k]] = w[:, [k, 1]]
+        pivots[k] = log_sum_exp(w[heads, k])
+        if pivots[k] == -np.inf:
+            break
+        w[:k, :k] = np.logaddexp(w[:k, :k], _through(k, w, pivots))
+    return Elimination(float(pivots.sum()), order, w, pivots, single_root)
+
+
+def marginals(scores: np.ndarray, elimination: Elimination) -> np.ndarray:
+    """The derivative of log Z by each score: the elimination, run backwards. There must be a tree."""
+    _, order, w, pivots, single_root = elimination
+    whole = finite_or_zero(w)
+    used = np.zeros_like(w)  # the derivative by each entry of w
+    for k in range(1, len(w)):
+        through = used[:k, :k] * np.exp(_through(k, w, pivots) - whole[:k, :k])
+        used[k, :k], used[:k, k] = through.sum(axis=0), through.sum(axis=1)
+        heads = _pivot_heads(k, single_root)
+        used[heads, k] += (1 - through.sum()) * np.exp(w[heads, k] - pivots[k])
+    positions = np.ix_(order, order)
+    result = np.empty_like(w)
+    result[positions] = used * np.exp(scores[positions] - whole)
+    return result.clip(0, 1)
+
+
+def _pivot_heads(k: int, single_root: bool) -> slice:
+    return slice(1 if single_root and k > 1 else 0, k)
+
+
+def _through(k: int, w: np.ndarray, pivots: np.ndarray) -> np.ndarray:
+    """The weight of each path h → k → d among the words that remain."""
+    return (w[:k, k, None] - pivots[k]) + w[k, :k]
