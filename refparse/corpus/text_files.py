@@ -1,6 +1,7 @@
 """Reads and writes text files. `-` is standard input or output, and a `.gz` suffix means gzip."""
 
 import codecs
+import glob
 import gzip
 import io
 import os
@@ -8,7 +9,7 @@ import sys
 import zlib
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -75,9 +76,10 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
         yield path
         return
-    path = path.resolve()
+    path = Path(os.path.realpath(path))
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
+        _remove_abandoned_partials(path)
         yield partial
         with partial.open("rb") as file:
             os.fsync(file.fileno())
@@ -92,6 +94,18 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def _remove_abandoned_partials(path: Path) -> None:
+    """A process that is killed outright cannot clear up after itself."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
+        writer = partial.name.removeprefix(f".{path.name}.").removesuffix(".partial")
+        if os.name == "posix" and writer.isdecimal():
+            with suppress(PermissionError, OverflowError):
+                try:
+                    os.kill(int(writer), 0)  # sends nothing: it only asks whether the process exists
+                except ProcessLookupError:
+                    partial.unlink(missing_ok=True)
+
+
 @contextmanager
 def text_output(path: str | Path) -> Iterator[IO[str]]:
     """UTF-8 with LF, whatever the locale. A file is written whole or not at all."""
@@ -99,6 +113,8 @@ def text_output(path: str | Path) -> Iterator[IO[str]]:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="\n", closefd=False) as file:
             yield file
     else:
-        opener = gzip.open if _is_gzip(path) else open
-        with replacing(Path(path)) as partial, opener(partial, "wt", encoding="utf-8", newline="\n") as file:
-            yield file
+        with replacing(Path(path)) as partial, open(partial, "wb") as raw:
+            # Left to itself, gzip would record the time and the partial file's name.
+            binary = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if _is_gzip(path) else raw
+            with io.TextIOWrapper(binary, encoding="utf-8", newline="\n") as file:
+                yield file

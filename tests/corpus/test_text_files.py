@@ -1,4 +1,7 @@
 import gzip
+import os
+import subprocess
+import sys
 
 import pytest
 from treebank_text import saved
@@ -45,4 +48,14 @@ def test_writing_keeps_a_link_and_the_permissions(tmp_path):
     with text_output(tmp_path / "link.gz") as output:
         output.write("新\n")
     assert gzip.decompress(target.read_bytes()).decode() == "新\n"
+    assert b"partial" not in target.read_bytes()
     assert target.stat().st_mode & 0o777 == 0o640
+
+
+def test_writing_clears_up_after_a_dead_writer_but_not_a_live_one(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as finished:
+        saved(tmp_path / f".f[1].{finished.pid}.partial", "abandoned")
+    saved(tmp_path / f".f[1].{os.getppid()}.partial", "in use")
+    with text_output(tmp_path / "f[1]") as output:
+        output.write("new")
+    assert sorted(file.read_text() for file in tmp_path.iterdir()) == ["in use", "new"]
