@@ -3,11 +3,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: verify train test lint data ptb ctb
+.PHONY: verify verify-deep verify-faults train test lint data ptb ctb
 .DELETE_ON_ERROR:
 
 verify: $(READY)
 	$(BIN)/python -m refparse.verify
+
+verify-deep: $(READY)
+	$(BIN)/python -m refparse.verify --max-length 10
+
+verify-faults: $(READY)
+	$(BIN)/python -m verify.faults
 
 train: $(READY)
 	$(BIN)/python -m refparse.train --model runs/sample --overwrite

@@ -118,7 +118,7 @@ CLAIMS = [
         "Algorithm 1",
         algorithm_1,
         "trees",
-        usual=8,
+        usual=7,
         longest=10,
     ),
     Claim(

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from .truth.trees import count_projective
 
 
@@ -36,3 +39,15 @@ ROOT_MODES = (True, False)  # the values of `single_root`
 
 def root_mode(single_root: bool) -> str:
     return "a single root" if single_root else "any number of roots"
+
+
+def expect_close(what: str, found: ArrayLike, expected: ArrayLike, tolerance: float = 1e-11) -> None:
+    """The tolerance is relative to the largest finite entry, or to 1."""
+    found, expected = np.asarray(found), np.asarray(expected)
+    if found.shape != expected.shape:
+        raise Mismatch(f"{what} has the shape {found.shape}, not {expected.shape}")
+    scale = np.abs(expected).max(initial=1, where=np.isfinite(expected))
+    for index in map(
+        tuple, np.argwhere(~np.isclose(found, expected, rtol=0, atol=tolerance * scale)).tolist()
+    ):
+        raise Mismatch(f"{what} is {found[index]}, not {expected[index]}" + f", at {index}" * bool(index))

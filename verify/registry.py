@@ -10,7 +10,11 @@ MODULES = [
     "theorem",
     "charts",
     "floating_point",
+    "reranking",
     "oracle",
+    "gradients",
+    "stack_lstm",
+    "long_sentences",
 ]
 
 CLAIMS: dict[str, Claim] = {

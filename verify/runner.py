@@ -61,20 +61,24 @@ def chosen(names: Sequence[str]) -> list[Claim]:
     return [claim for name, claim in CLAIMS.items() if name in picked or not names]
 
 
-def refuse_if_too_long(claims: Sequence[Claim], max_length: int) -> None:
-    furthest = max([each for each in claims if each.exhaustive] or claims, key=lambda claim: claim.longest)
+def longest_lengths(claims: Sequence[Claim], max_length: int | None) -> dict[str, int]:
+    """How far each claim goes. Asking for no more than the default never makes a run slower."""
+    if max_length is None:
+        return {claim.name: claim.usual for claim in claims}
+    leading = [claim for claim in claims if claim.exhaustive] or claims
+    furthest = max(leading, key=lambda claim: claim.longest)
     if max_length > furthest.longest:
         cases = furthest.size(min(max_length, 40))  # beyond that, the number would not fit on the line
         raise InputError(
             f"--max-length {max_length} cannot finish: {furthest.name} would enumerate at least "
             f"{cases:,} cases. The most is {furthest.longest}."
         )
+    is_deep = max_length > max(claim.usual for claim in leading)
+    return {claim.name: min(max_length, claim.longest if is_deep else claim.usual) for claim in claims}
 
 
 def run(claims: Sequence[Claim], max_length: int | None, jobs: int) -> list[Result]:
-    if max_length:
-        refuse_if_too_long(claims, max_length)
-    reach = {claim.name: min(max_length, claim.longest) if max_length else claim.usual for claim in claims}
+    reach = longest_lengths(claims, max_length)
     tasks = [(name, length) for name, longest in reach.items() for length in range(1, longest + 1)]
     with Workers(jobs, None) as workers:
         done = _attempt_all([task for task in tasks if task[1] <= SHORT], workers)

@@ -1,0 +1,53 @@
+"""What a fault is, and how one is tried."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import refparse
+
+from ..runner import FAILED
+
+PRODUCT, VERIFY = Path(refparse.__file__).parent, Path(__file__).parents[1]
+TIME_LIMIT = 600  # seconds
+
+
+class Fault(NamedTuple):
+    name: str
+    path: str  # under refparse/
+    old: str  # which is in that file exactly once
+    new: str
+    claims: str  # the claim, or group of claims, that must catch it
+    max_length: int = 4
+
+    def planted(self) -> str:
+        source = (PRODUCT / self.path).read_text("utf-8")
+        if source.count(self.old) != 1:
+            raise LookupError(f"{self.path} has {self.old!r} {source.count(self.old)} times, not once")
+        return source.replace(self.old, self.new)
+
+
+def catchers(fault: Fault) -> dict[str, int]:
+    """The claims that report a failing case, each with its length. A crash or a hang catches nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        for source in (PRODUCT, VERIFY):
+            shutil.copytree(source, Path(folder, source.name), ignore=shutil.ignore_patterns("__pycache__"))
+        Path(folder, PRODUCT.name, fault.path).write_text(fault.planted(), "utf-8")
+        flags = ["--json", "--jobs", "1", "--claim", fault.claims, "--max-length", str(fault.max_length)]
+        try:
+            output = subprocess.run(
+                [sys.executable, "-m", "refparse.verify", *flags],
+                cwd=folder,
+                env=os.environ | {"PYTHONPATH": folder},
+                capture_output=True,
+                timeout=TIME_LIMIT,
+            ).stdout
+        except subprocess.TimeoutExpired:
+            return {}
+    claims = json.loads(output)["claims"] if output else []
+    return {each["name"]: each["counterexample"]["length"] for each in claims if each["verdict"] == FAILED}

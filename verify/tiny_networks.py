@@ -1,0 +1,37 @@
+"""The product's networks at a size that can be checked weight by weight, and sentences for them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from refparse.model import Network
+from refparse.models.scorer import Scorer
+from refparse.models.stack_parser import StackParser
+from refparse.models.tagger import Tagger
+from refparse.models.vocabulary import Inputs, Vocabulary
+from refparse.nn.autodiff import Weights
+
+WORDS, TAGS = ["a", "an", "and", "ant", "hand"], ["X", "Y", "Z"]
+VOCABULARY = Vocabulary.of(WORDS * 2, TAGS, [(0, "root"), (1, "one"), (1, "two")])
+TAGGER = Tagger(feature=3, lstm=2, layers=2)
+
+
+def scorer(single_root: bool) -> Scorer:
+    return Scorer(single_root, word=3, tag=2, lstm=4, layers=2, distance=2, max_distance=2, hidden=5)
+
+
+def parser(single_root: bool, abstractors: int) -> StackParser:
+    return StackParser(
+        single_root, abstractors, word=3, tag=2, action=2, relation=3, lstm=4, layers=2, hidden=5
+    )
+
+
+def random_weights(rng: np.random.Generator, network: Network) -> Weights:
+    """In float64, and with no weight at 0, where it could hide a wrong term."""
+    initial = network.initial_weights(rng, VOCABULARY)
+    return {name: array + rng.normal(0, 0.2, array.shape) for name, array in initial.items()}
+
+
+def random_inputs(rng: np.random.Generator, lengths: Sequence[int], spelling: bool = False) -> Inputs:
+    sentences = [(rng.choice(WORDS, n).tolist(), rng.choice(TAGS, n).tolist()) for n in lengths]
+    return VOCABULARY.inputs([VOCABULARY.tokens(words, tags, spelling) for words, tags in sentences])
