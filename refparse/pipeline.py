@@ -35,7 +35,8 @@ def tag(model: Model, sentences: Sequence[Words]) -> list[list[str]]:
     """The tagger's tags. Every sentence has at least one word."""
     if sentences and TAGGER not in model.networks:
         raise InputError("this model's training stopped before it had a tagger; finish it with --resume")
-    vocabulary, tags = model.vocabulary, {}
+    vocabulary = model.vocabulary
+    tags: dict[int, np.ndarray] = {}
     for indices in batches(sentences):
         tagger, weights, _ = model.networks[TAGGER]
         tokens = [vocabulary.tokens(sentences[i], [""] * len(sentences[i]), spelling=True) for i in indices]

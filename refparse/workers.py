@@ -11,7 +11,9 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
-_Context, _Item, _Result = TypeVar("_Context"), TypeVar("_Item"), TypeVar("_Result")
+_Context = TypeVar("_Context")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _SPAWN = multiprocessing.get_context("spawn")  # the one way that every platform has
 _context_of_this_worker: Any = None
 

@@ -34,3 +34,22 @@ def command():
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_treebank(tmp_path_factory):
+    """The flags that train on 40 sentences of the embedded sample."""
+    folder = tmp_path_factory.mktemp("treebank")
+    for split, count in (("train", 40), ("dev", 8)):
+        blocks = (TOP / "data" / "sample" / f"{split}.conllu").read_text("utf-8").split("\n\n")
+        (folder / f"{split}.conllu").write_text("\n\n".join(blocks[:count]) + "\n\n", "utf-8")
+    return ["--train", str(folder / "train.conllu"), "--dev", str(folder / "dev.conllu")]
+
+
+@pytest.fixture(scope="session")
+def sample_model(tmp_path_factory, command):
+    """A `ch-global` model, briefly trained on the embedded sample. Copy it before you change it."""
+    directory = tmp_path_factory.mktemp("sample") / "model"
+    result = command("train", "--model", directory, "--epochs", 4)
+    assert result.returncode == 0, result.stderr
+    return directory

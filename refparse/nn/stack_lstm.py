@@ -21,6 +21,8 @@ def stack_lstm_weights(
     weights = {f"{name}.guard": normal(rng, copies, 1, inputs, scale=0.1)}
     for layer in range(layers):
         weights |= lstm_weights(rng, f"{name}.{layer}", copies, size if layer else inputs, size)
+        # At Glorot's scale the top's own input all but fades in two layers, and learning starts slowly.
+        weights[f"{name}.{layer}.matrix"] *= 3
     return weights
 
 

@@ -18,7 +18,7 @@ from refparse.training.progress import Progress
 from refparse.workers import Workers
 
 STEPS_AN_EPOCH, BATCH_WORDS = 200, (200, 1000)  # the aim, within these limits
-SHARD_WORDS = 125  # with fewer, a worker costs more than it saves
+SHARD_WORDS = 100  # with fewer, a worker costs more than it saves
 WARM_UP_STEPS, AVERAGE_EVERY = 30, 4
 
 

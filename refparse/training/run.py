@@ -89,7 +89,8 @@ class TrainingRun:
                 model.mixings[system] = self._mixing(system)
         model.finished = True
         save_model(model, options.model)
-        self.state.save(finished=True)
+        self.state.record.finished = True
+        self.state.save()
         log.info("%s: saved; it parses as %s", options.model, ", ".join(model.systems))
 
     def _train(self, name: str) -> None:
@@ -121,7 +122,7 @@ class TrainingRun:
 
     def _jackknifed_tags(self) -> list[list[str]]:
         """Each tenth of the training set is tagged by a tagger that was trained on the rest."""
-        folds, everything = self.state.content["folds"], np.arange(len(self.train.words))
+        folds, everything = self.state.record.folds, np.arange(len(self.train.words))
         for number, held_out in enumerate(np.array_split(everything, FOLDS), 1):
             name = f"tagger-fold-{number}"
             if number > len(folds):
@@ -136,7 +137,7 @@ class TrainingRun:
         return tags
 
     def _mixing(self, system: str) -> Mixing:
-        known = self.state.content["mixings"]
+        known = self.state.record.mixings
         epochs = [self.model.networks[name].dev["epoch"] for name in (TAGGER, *SYSTEMS[system])]
         if system not in known or known[system]["epochs"] != epochs:
             log.info("%s: choosing β on dev", system)

@@ -1,6 +1,7 @@
 """`checkpoint/` in a model directory: what the run was started with, and what it has done."""
 
 import json
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,35 +10,47 @@ from refparse.errors import InputError
 from refparse.model import FORMAT, MANIFEST, read_versioned
 
 
+@dataclass
+class Record:
+    """`run.json`."""
+
+    identity: dict[str, Any]  # by flag, what a resumed run must share with the one that it continues
+    finished: bool = False
+    folds: list[list[list[str]]] = field(default_factory=list)  # the jackknifed tags so far
+    mixings: dict[str, Any] = field(default_factory=dict)  # each system's search for β
+    format: int = FORMAT
+
+
 class RunState:
     def __init__(self, directory: Path, identity: dict[str, Any], resume: bool, overwrite: bool) -> None:
-        """`identity` holds, by flag, whatever a resumed run must share with the one that it continues."""
         self.folder = directory / "checkpoint"
         self._path = self.folder / "run.json"
-        self.content: dict[str, Any] = {"format": FORMAT, "identity": identity, "mixings": {}, "folds": []}
         if resume and self._path.exists():
-            self.content = read_versioned(self._path)
-            if changed := [
-                flag for flag, value in identity.items() if self.content["identity"][flag] != value
-            ]:
+            self.record = self._read()
+            if changed := [flag for flag in identity if self.record.identity.get(flag) != identity[flag]]:
                 raise InputError(f"{directory}: cannot resume a run that had another {' and '.join(changed)}")
-        elif not overwrite:
-            if resume and (directory / MANIFEST).exists():
-                raise InputError(
-                    f"{directory}: has a model but no checkpoint; without --resume it is replaced"
-                )
-            if self._has_unfinished_work():
-                raise InputError(f"{directory}: holds an unfinished run; give --resume, or --overwrite")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        if not (resume and self._path.exists()):
-            self._path.unlink(missing_ok=True)
-            for path in self._checkpoints():
-                path.unlink()
-        self.save(finished=False)
+        elif resume and (directory / MANIFEST).exists():
+            raise InputError(f"{directory}: has a model but no checkpoint; without --resume it is replaced")
+        elif not overwrite and self._has_unfinished_work():
+            raise InputError(f"{directory}: holds an unfinished run; give --resume, or --overwrite")
+        else:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for path in (self._path, *self._checkpoints()):
+                path.unlink(missing_ok=True)
+            self.record = Record(identity)
+        for left_by_a_kill in (*directory.glob(".*.npz.*.partial"), *self.folder.glob(".*.partial")):
+            left_by_a_kill.unlink()
+        self.record.finished = False
+        self.save()
+
+    def _read(self) -> Record:
+        try:
+            return Record(**read_versioned(self._path))
+        except TypeError as error:
+            raise InputError(f"{self._path}: is damaged ({error})") from None
 
     def _has_unfinished_work(self) -> bool:
-        has_work = self._path.exists() and bool(self._checkpoints())
-        return has_work and not read_versioned(self._path)["finished"]
+        return self._path.exists() and bool(self._checkpoints()) and not self._read().finished
 
     def checkpoint(self, network: str) -> Path:
         return self.folder / f"{network}.state.npz"
@@ -45,10 +58,9 @@ class RunState:
     def _checkpoints(self) -> list[Path]:
         return list(self.folder.glob(self.checkpoint("*").name))
 
-    def save(self, **changes: Any) -> None:
-        self.content.update(changes)
+    def save(self) -> None:
         with text_output(self._path) as file:
-            json.dump(self.content, file)
+            json.dump(asdict(self.record), file)
 
 
 def has_finished_model(directory: Path) -> bool:

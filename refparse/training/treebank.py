@@ -39,8 +39,8 @@ class Treebank:
         words, tags = [s.words for s in sentences], [s.tags(tag_column) for s in sentences]
         return Treebank(sentences, words, tags, [sentence.heads() for sentence in sentences])
 
-    def part(self, indices: Sequence[int]) -> "Treebank":
-        return Treebank(*([column[index] for index in indices] for column in vars(self).values()))  # type: ignore[arg-type]
+    def part(self, indices: Sequence[int] | np.ndarray) -> "Treebank":
+        return Treebank(*([column[index] for index in indices] for column in vars(self).values()))
 
     def summary(self) -> str:
         crossing = sum(not is_projective(heads) for heads in self.heads)
