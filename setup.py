@@ -22,6 +22,11 @@ setup(
     package_dir=BUNDLED,
     package_data={"": ["*.conllu", "*.txt", "*.json"]},
     install_requires=["numpy>=2.0", "autograd>=1.7"],
-    extras_require={"test": ["pytest", "hypothesis"], "lint": ["ruff", "mypy"]},
+    extras_require={
+        "test": ["pytest", "hypothesis"],
+        "lint": ["ruff", "mypy"],
+        "supar": ["supar>=1.1.4", "opt_einsum"],
+        "torch-struct": ["torch-struct>=0.5"],
+    },
     entry_points={"console_scripts": ["refparse = refparse.__main__:main"]},
 )
