@@ -10,6 +10,7 @@ MODULES = [
     "theorem",
     "charts",
     "floating_point",
+    "nonprojective",
     "reranking",
     "oracle",
     "gradients",

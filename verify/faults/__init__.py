@@ -9,6 +9,7 @@ from .fault import Fault
 
 AREAS = [
     "charts",
+    "nonprojective",
     "transitions",
     "search",
     "networks",
