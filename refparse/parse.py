@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from refparse.command_line import Arguments, run_command
@@ -24,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--beta", type=_beta, metavar="B", help="1: the transition parser; 0: the scorer (default: from dev)")
     add("--reading", choices=READINGS, help="of Eq. 12 (default: from dev)")
     add("--engine", choices=["cubic", "literal"], help="of future rewards; literal is Algorithm 2, and slow")
+    add("--trace", metavar="FILE", help="write each step, for refparse audit trace; uses one core")
     arguments.add_jobs()
     return run_command(arguments, _run, argv)
 
@@ -52,7 +54,13 @@ def _run(options: argparse.Namespace) -> None:
     pipeline = pipeline._replace(mixing=mixing, engine=options.engine or pipeline.engine)
     tags = options.tags or ("predicted" if pipeline.model.tags == "predicted" else None)
     sentences = (read_tokenised_text if options.text else read_sentences)(options.input)
-    with text_output(options.output) as output:
+    with text_output(options.output) as output, ExitStack() as trace:
+        if options.trace is not None:
+            from refparse.auditing.trace_format import tracing
+
+            if options.trace == options.output:
+                raise InputError("--trace and the parsed output need different files")
+            pipeline, options.jobs = trace.enter_context(tracing(pipeline, options.trace)), 1
         output.writelines(FileParser(pipeline, tags, options.text).parsed_text(sentences, options.jobs))
 
 

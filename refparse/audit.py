@@ -1,0 +1,140 @@
+"""Checks your own decoder or oracle against refparse, and shows the smallest input that it gets wrong."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from refparse.auditing.settings import BEHAVIOURS, KINDS, PRECISIONS, Settings, flag
+from refparse.command_line import DONE, FAULT_FOUND, Arguments, natural, positive, run_command
+from refparse.errors import InputError
+
+if TYPE_CHECKING:
+    from refparse.auditing.report import Report
+
+log = logging.getLogger("refparse.audit")
+
+
+class _Arguments(Arguments):
+    def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Lets flags stand between KIND and the optional TARGET."""
+        return self.parse_intermixed_args(args, namespace)
+
+
+def _arguments() -> Arguments:
+    arguments = _Arguments("audit", __doc__)
+    add = arguments.add_argument
+    add("kind", choices=[*KINDS, "trace"], metavar="KIND", help=", ".join([*KINDS, "trace"]))
+    add(
+        "target",
+        nargs="?",
+        metavar="TARGET",
+        help="FILE.py:function, package.module:function, supar or torch-struct; for trace, the trace file",
+    )
+    add("--json", action="store_true", help="print the report as one JSON object")
+    add("--pytest", metavar="FILE", help="save the failing case as a test")
+
+    add = arguments.add_argument_group("in place of TARGET").add_argument
+    add("--program", metavar="COMMAND", help="a program that answers JSON lines")
+    add("--export", metavar="CASES", help="write the cases, to be answered elsewhere")
+    add("--judge", nargs=2, metavar=("CASES", "ANSWERS"), help="judge the answers to exported cases")
+
+    add = arguments.add_argument_group("what the target does").add_argument
+    switch = partial(add, action="store_true")
+    switch("--multi-root", help="ROOT may have several children")
+    switch("--non-projective", help="arcs may cross")
+    switch("--batched", help="it takes a list of matrices, and returns a list")
+    add("--precision", choices=PRECISIONS, help="what it computes in (default: float64; for trace, float32)")
+    switch("--transposed", help="its matrices are [dependent, head]")
+    switch("--weights", help="it takes exp(score), with 0 for a forbidden arc")
+    switch("--linear", help="it returns Z, not log Z")
+    switch("--log-marginals", help="it returns log-probabilities")
+    switch("--strict-no-tree", help="it must notice that no tree exists")
+    add(
+        "--unsupported",
+        action="extend",
+        type=lambda text: text.split(","),
+        metavar="A,B",
+        help=f"behaviours to skip: {', '.join(BEHAVIOURS)}",
+    )
+    add("--max-length", type=positive, metavar="N", help="the most words that it takes")
+
+    add = arguments.add_argument_group("the run").add_argument
+    add("--seed", type=natural, metavar="N", help="picks the cases (default: 0)")
+    add("--budget", type=float, metavar="SECONDS", help="the target's own time in all (default: 30)")
+    add("--timeout", type=float, metavar="SECONDS", help="the silence that counts as a hang (default: 15)")
+    add("--model", metavar="DIR", help="for trace: the model that was traced")
+    return arguments
+
+
+def _run(options: argparse.Namespace, environment: Mapping[str, str]) -> int:
+    from refparse.auditing import exchange
+    from refparse.corpus.text_files import text_output
+
+    if options.kind == "trace":
+        return _run_trace(options)
+    if options.model is not None:
+        raise InputError("--model is for trace")
+    sources = options.target, options.program, options.export, options.judge
+    if sum(each is not None for each in sources) != 1:
+        raise InputError("give one of TARGET, --program, --export and --judge (see --help)")
+    given = {field.name: getattr(options, field.name) for field in fields(Settings)}
+    settings = Settings(**{name: value for name, value in given.items() if value is not None})
+    if options.export is not None:
+        log.info("wrote %d requests", exchange.export(options.export, settings))
+        return DONE
+    if options.judge:
+        report = exchange.judge(options.judge[0], options.judge[1], settings)
+    else:
+        report = _audit(options, settings, environment)
+    _show(report.as_json() if options.json else report.as_text(with_pytest=options.pytest is None))
+    if report.pytest and options.pytest is not None:
+        with text_output(options.pytest) as file:
+            file.write(report.pytest)
+        log.info("saved the case as %s", options.pytest)
+    return DONE if report.passed else FAULT_FOUND
+
+
+def _run_trace(options: argparse.Namespace) -> int:
+    from refparse.auditing.trace_audit import audit_trace
+
+    if options.target is None or options.model is None:
+        raise InputError("give the trace and its model: refparse audit trace FILE --model DIR")
+    for name, value in vars(options).items():
+        if value and name not in ("kind", "target", "model", "precision", "json"):
+            raise InputError(f"{flag(name)} is not for trace")
+    report = audit_trace(options.target, Path(options.model), options.precision or "float32")
+    _show(report.as_json() if options.json else report.as_text())
+    return DONE if report.passed else FAULT_FOUND
+
+
+def _show(text: str) -> None:
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _audit(options: argparse.Namespace, settings: Settings, environment: Mapping[str, str]) -> "Report":
+    from refparse.auditing import pytest_case, runner, targets
+
+    name = options.target if options.program is None else options.program
+    if options.program is None:
+        target: targets.Program = targets.NamedFunction(name, settings, environment)
+        preamble = pytest_case.named_preamble(name, settings)
+    else:
+        target = targets.Program(targets.words_of(name), settings, environment)
+        preamble = pytest_case.program_preamble(target.command, settings)
+    return runner.audit(target, name, preamble, settings)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # The target keeps the user's thread counts, which `run_command` is about to set to 1.
+    return run_command(_arguments(), partial(_run, environment=dict(os.environ)), argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,140 @@
+"""Follows one sentence of a trace with refparse's own networks, and compares each quantity in turn.
+
+The replay takes the trace's actions, so that a near-tie decided the other way does not part the two.
+"""
+
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from refparse.auditing.numerics import ignored_cells
+from refparse.auditing.protocol import numbers
+from refparse.auditing.trace_format import Line, action_names, state_fields
+from refparse.errors import InputError
+from refparse.models.live_parser import LiveParser
+from refparse.models.stack_parser import StackParser
+from refparse.pipeline import Pipeline
+from refparse.systems import SYSTEMS, check_length
+from refparse.transitions.arc_eager import MOVE_NAMES
+from refparse.transitions.future_reward import CubicRewards
+
+# Relative to 1 + the largest value compared. refparse's own networks are only as exact as float32.
+TOLERANCES = {"float16": 2e-2, "float32": 5e-5, "float64": 5e-5}
+_ONLY_ROW = np.array([0])
+
+
+class Difference(NamedTuple):
+    quantity: str
+    item: str  # which of its values
+    found: Any
+    expected: Any
+
+
+def field(line: Line, name: str, place: str) -> Any:
+    if name not in line:
+        raise InputError(f'{place}: "{name}" is missing')
+    return line[name]
+
+
+class Replay:
+    def __init__(self, pipeline: Pipeline, sentence: Line, place: str, precision: str) -> None:
+        words, tags = field(sentence, "words", place), field(sentence, "tags", place)
+        are_strings = all(isinstance(x, list) and all(isinstance(s, str) for s in x) for x in (words, tags))
+        if not are_strings or not words or len(words) != len(tags):
+            raise InputError(f'{place}: "words" and "tags" must be lists of one string for each word')
+        check_length(len(words), place)
+        self.pipeline, self.tolerance, self.words = pipeline, TOLERANCES[precision], words
+        self.names, self.steps = action_names(pipeline), 0
+        inputs = pipeline.inputs([words], [tags])
+        self.scores = pipeline.arc_scores(inputs)
+        network, weights, _ = pipeline.model.networks[SYSTEMS[pipeline.system][0]]
+        self.parser, self.future = None, None
+        if isinstance(network, StackParser):
+            self.parser = LiveParser(network, weights, inputs, pipeline.model.vocabulary.actions)
+            if self.scores:
+                self.future = CubicRewards(self.scores, self.parser.states, pipeline.mixing.semiring)
+
+    @property
+    def finished(self) -> bool:
+        return self.parser is None or not self.parser.states.unfinished.size
+
+    def compare_scores(self, sentence: Line, place: str) -> Difference | None:
+        """A system with steps may leave its scores out, since its rewards show them."""
+        if not self.scores or ("scores" not in sentence and self.parser):
+            return None
+        is_arc = ~ignored_cells(len(self.scores[0]))
+        found = _numbers(field(sentence, "scores", place), is_arc.shape, "scores", place)
+        names = [f"the arc {head} -> {word}" for head, word in np.argwhere(is_arc)]
+        return self._compare("scores", names, found[is_arc], self.scores[0][is_arc])
+
+    def step(self, line: Line, place: str) -> Difference | None:
+        """Compares the next step, and takes it if all agrees."""
+        if self.finished:
+            return Difference("length", "the parse", "another step", "its end")
+        parser = cast(LiveParser, self.parser)
+        for name, expected in {"step": self.steps, **state_fields(parser.states.state(0))}.items():
+            if field(line, name, place) != expected:
+                return Difference("state", name, line[name], expected)
+        log_p, rewards = parser.log_probabilities(_ONLY_ROW)[0], None
+        found = _numbers(field(line, "log_probabilities", place), log_p.shape, "log_probabilities", place)
+        if difference := self._compare("log_probabilities", list(map(_shown, self.names)), found, log_p):
+            return difference
+        if self.future:
+            given, rewards = field(line, "rewards", place), self.future.rewards()[0]
+            listed = [given.get(move) for move in MOVE_NAMES] if isinstance(given, dict) else None
+            found = _numbers(listed, rewards.shape, f"rewards (of {', '.join(MOVE_NAMES)})", place)
+            if difference := self._compare("rewards", list(MOVE_NAMES), found, rewards):
+                return difference
+        choice, allowed = (field(line, "move", place), line.get("label")), self._best_actions(log_p, rewards)
+        if choice not in [self.names[action] for action in allowed]:
+            return Difference("choice", "the action", _shown(choice), _shown(self.names[allowed[0]]))
+        taken = parser.apply(_ONLY_ROW, np.array([self.names.index(choice)]))
+        if self.future:
+            self.future.advance(taken)
+        self.steps += 1
+        return None
+
+    def _slack(self, values: np.ndarray) -> float:
+        return self.tolerance * (1 + float(np.abs(values).max(where=np.isfinite(values), initial=0)))
+
+    def _compare(
+        self, quantity: str, names: list[str], found: np.ndarray, expected: np.ndarray
+    ) -> Difference | None:
+        with np.errstate(invalid="ignore"):
+            errors = np.where(found == expected, 0, np.nan_to_num(np.abs(found - expected), nan=np.inf))
+        if errors[worst := errors.argmax()] <= self._slack_of(quantity, expected):
+            return None
+        return Difference(quantity, names[worst], float(found[worst]), float(expected[worst]))
+
+    def _slack_of(self, quantity: str, expected: np.ndarray) -> float:
+        # A reward sums n scores, whose errors do not cancel even if the scores do.
+        return (
+            len(self.words) ** 0.5 * self._slack(self.scores[0])
+            if quantity == "rewards"
+            else self._slack(expected)
+        )
+
+    def _best_actions(self, log_p: np.ndarray, rewards: np.ndarray | None) -> list[int]:
+        """refparse's choice, then the others that rounding could have put first."""
+        actions, slack = self.pipeline.model.vocabulary.actions, 2 * self._slack(log_p)
+        of_moves = np.where(actions.of_move, log_p, -np.inf).max(axis=1)
+        mixed, mixed_slack = of_moves, slack
+        if rewards is not None:
+            mixing = self.pipeline.mixing
+            mixed = mixing.scores(of_moves[None], rewards[None])[0]
+            mixed_slack = mixing.beta * slack + (1 - mixing.beta) * 2 * self._slack_of("rewards", rewards)
+        is_close = (mixed >= mixed.max() - mixed_slack)[actions.move] & (
+            log_p >= of_moves[actions.move] - slack
+        )
+        close = np.flatnonzero(is_close & (log_p > -np.inf)).tolist()
+        return sorted(close, key=lambda action: (-mixed[actions.move[action]], -log_p[action]))
+
+
+def _numbers(value: Any, shape: tuple[int, ...], name: str, place: str) -> np.ndarray:
+    if (found := numbers(value, shape)) is None:
+        raise InputError(f"{place}: for this model, {name} must be {' by '.join(map(str, shape))} numbers")
+    return found
+
+
+def _shown(action: tuple[Any, Any]) -> str:
+    return " ".join(str(part) for part in action if part is not None)
