@@ -45,7 +45,7 @@ def _columns(scores: np.ndarray) -> Iterator[tuple[int, list[float]]]:
     return enumerate(scores.T[1:].tolist(), 1)
 
 
-def _fault(problem: Problem, answer: Answer, trees: np.ndarray) -> str | None:
+def fault_in(problem: Problem, answer: Answer, trees: np.ndarray) -> str | None:
     scores, expected = problem.scores, enumerate_sums(problem.scores, trees)
     apart, size = _spread(scores)
     tolerance = ROUNDINGS * (float(np.finfo(scores.dtype).eps) * apart + np.finfo(float).eps * size)
@@ -112,7 +112,7 @@ def _check(problems: Sequence[Problem], answers_of: Any = _answers_in_a_batch) -
             scores, required, forbidden = problem
             trees = allowed_trees(tree_table(len(scores) - 1, single_root), required, forbidden)
             changed = scores.tobytes() != original
-            if fault := "the input was changed" if changed else _fault(problem, answer, trees):
+            if fault := "the input was changed" if changed else fault_in(problem, answer, trees):
                 raise Mismatch(
                     f"{root_mode(single_root)}, required {show_arcs(required)}, "
                     f"forbidden {show_arcs(forbidden)}\n{scores.dtype} scores {scores.tolist()}\n{fault}"

@@ -11,7 +11,7 @@ import refparse
 
 from .claim import ROOT_MODES, Claim, Evidence, Mismatch, root_mode
 from .drawing import show_arcs
-from .floating_point import Answer, Problem, _fault
+from .floating_point import Answer, Problem, fault_in
 from .truth.scored import FAMILIES, allowed_trees, sample_scores
 from .truth.trees import all_trees, count_all
 
@@ -35,7 +35,7 @@ def _check(problems: Iterable[Problem]) -> Evidence:
             tree, refparse.log_partition(scores, **options), refparse.marginals(scores, **options)
         )
         trees = allowed_trees(_trees(len(scores) - 1, single_root), required, forbidden)
-        if fault := _fault(problem, answer, trees):
+        if fault := fault_in(problem, answer, trees):
             constraints = f"required {show_arcs(required)}, forbidden {show_arcs(forbidden)}"
             raise Mismatch(f"{root_mode(single_root)}, {constraints}\nscores {scores.tolist()}\n{fault}")
         cases += 1

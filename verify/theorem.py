@@ -144,7 +144,7 @@ CLAIMS = [
         partial(excludes_nothing, _PRINTED),
         "states",
         usual=7,
-        longest=9,
+        longest=8,
     ),
     Claim(
         "theorem-corrected",

@@ -95,10 +95,10 @@ FAULTS = [
         "decoder",
     ),
     Fault(
-        "the back-trace takes the split before the best",
+        "the back-trace reverses left arcs",
         "charts/projective.py",
-        "chart.left_to, arcs, gap=1)",
-        "chart.left_to, arcs, gap=1)\n        r = np.maximum(r - 1, i)",
+        "heads[r, s] = j",
+        "heads[j, s] = r",
         "decoder",
     ),
     Fault(

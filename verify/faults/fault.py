@@ -14,7 +14,7 @@ import refparse
 from ..runner import FAILED
 
 PRODUCT, VERIFY = Path(refparse.__file__).parent, Path(__file__).parents[1]
-TIME_LIMIT = 600  # seconds
+TIME_LIMIT = 180  # seconds
 
 
 class Fault(NamedTuple):
