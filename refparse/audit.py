@@ -62,7 +62,7 @@ def _arguments() -> Arguments:
         metavar="A,B",
         help=f"behaviours to skip: {', '.join(BEHAVIOURS)}",
     )
-    add("--max-length", type=positive, metavar="N", help="the most words that it takes")
+    add("--max-length", type=positive, metavar="N", help="the longest sentence to try (default: 160)")
 
     add = arguments.add_argument_group("the run").add_argument
     add("--seed", type=natural, metavar="N", help="picks the cases (default: 0)")

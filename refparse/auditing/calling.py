@@ -1,5 +1,6 @@
 """Calls a Python function on one case, and puts whatever happens in the protocol's terms."""
 
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -11,14 +12,15 @@ from refparse.auditing.cases import Call
 
 
 def outcome(function: Callable[..., Any], call: Call, batched: bool) -> dict[str, Any]:
-    given = _arguments(call, batched)
+    given, started = _arguments(call, batched), time.monotonic()
     try:
         answer = _plain(function(*given))
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # SystemExit too
         return {"error": described(error)}
-    return {"answer": answer, "changed_input": not _equal(given, _arguments(call, batched))}
+    seconds, changed = time.monotonic() - started, not _equal(given, _arguments(call, batched))
+    return {"answer": answer, "changed_input": changed, "seconds": seconds}
 
 
 def described(error: BaseException) -> str:

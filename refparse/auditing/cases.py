@@ -40,6 +40,7 @@ class Reply(NamedTuple):
     detail: str = ""
     changed_input: bool = False
     printed: str = ""  # the end of what the target wrote to standard error
+    seconds: float | None = None  # the function's own time, where it is known
 
 
 class Target(Protocol):

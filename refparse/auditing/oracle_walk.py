@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NoReturn
 
 import numpy as np
 
@@ -84,7 +85,13 @@ class Walk:
         message = f"no legal run builds the gold tree: it needs {' or '.join(needed)} here"
         advice = "; if ROOT may have only one child, drop --multi-root" * (heads.count(0) > 1)
         problem = Problem("legality", message + advice, {}, f"{oracle.LEGAL}assert legal & set({needed})\n")
-        self.session.add(Call(EACH_STATE, (Case(gold, actions),)), problem)
+        self._stop_at(Call(EACH_STATE, (Case(gold, actions),)), problem)
+
+    def _stop_at(self, call: Call, problem: Problem) -> NoReturn:
+        """Reports this in place of any wrong cost, since costs mean little under a broken rule."""
+        self.session.findings.clear()
+        self.counts.clear()
+        self.session.add(call, problem)
         raise _Stop
 
     def _loss(self, gold: np.ndarray, state: State, actions: tuple[str, ...]) -> float:
@@ -114,8 +121,7 @@ class Walk:
             else:
                 costs = self._legality_problem(call, state, costs) or costs
         if isinstance(costs, Problem):
-            session.add(call, costs)
-            raise _Stop
+            self._stop_at(call, costs)
         assert costs is not None
         return costs
 

@@ -15,47 +15,22 @@ from refparse.auditing.numerics import as_sent
 from refparse.transitions.arc_eager import State
 
 # Around each power of two, both n and n + 1 fall short of it, meet it and pass it.
-LENGTHS = (
-    *range(1, 19),
-    20,
-    23,
-    26,
-    30,
-    31,
-    32,
-    33,
-    40,
-    50,
-    62,
-    63,
-    64,
-    65,
-    80,
-    100,
-    126,
-    127,
-    128,
-    129,
-    257,
-)
+_AROUND_POWERS = [power + step for power in (32, 64, 128, 256) for step in (-2, -1, 0, 1)]
+LENGTHS = sorted([*range(1, 19), 20, 23, 26, 40, 50, 80, 100, *_AROUND_POWERS])
 MOST_TREES, LONGEST_WALKED = 1500, 4
 EACH_TREE, EACH_STATE, REPEATS = "each-tree", "each-state", "repeats"
 FAMILY_NAMES = (*FAMILIES, EACH_TREE, EACH_STATE, REPEATS)
+_CALLS_UP_TO = {6: 240, 10: 120, 18: 40, 33: 20, 160: 12}  # random calls in a stage, by its length
 
 
 def _calls_at(words: int) -> int:
-    """How many random calls a stage has."""
-    return next(
-        calls
-        for most, calls in ((6, 240), (10, 120), (18, 40), (33, 20), (129, 10), (257, 3))
-        if words <= most
-    )
+    return next((calls for most, calls in _CALLS_UP_TO.items() if words <= most), 4)
 
 
 class Plan:
     def __init__(self, kind: Kind) -> None:
         self.kind, self.settings = kind, kind.settings
-        longest = min(self.settings.max_length, LENGTHS[-1])
+        longest = self.settings.max_length
         self.lengths = sorted({words for words in LENGTHS if words < longest} | {longest})
         families = {name: draws for name, draws in FAMILIES.items() if self.settings.supports(name)}
         # Families take turns, and each carries on from stage to stage, so that any few calls are varied.
@@ -79,13 +54,16 @@ class Plan:
     def _score_calls(self, words: int) -> list[Call]:
         calls = _calls_at(words) // (2 if self.settings.batched and words <= 33 else 1)
         # A bug that needs a long sentence shows best where the best tree is random, deep or wide.
-        families = ["gaussian", "chains-and-long-arcs"] * (2 if words < 257 else 1)
+        families = ["gaussian", "chains-and-long-arcs"] * (2 if words > 18 else 0)
         families += islice(self.turns, calls - len(families))
         drawn = [self._drawn(family, next(self.draws[family]), words) for family in families]
         exhaustive = (
             self._each_state(words) if self.settings.kind == "future-rewards" else self._each_tree(words)
         )
-        return [call for pair in zip_longest(drawn, exhaustive) for call in pair if call]
+        first = 2 * len(self.draws)  # all that a slow target may have time for
+        return drawn[:first] + [
+            call for pair in zip_longest(exhaustive, drawn[first:]) for call in pair if call
+        ]
 
     def _drawn(self, family: str, draw: Draw, words: int) -> Call:
         if not self.settings.batched:

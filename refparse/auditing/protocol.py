@@ -58,7 +58,8 @@ def reply_of(line: str, number: int) -> Reply:
 def reply_from(fields: dict[str, Any]) -> Reply:
     if fields.get("error") not in (None, ""):
         return Reply(failure=EXCEPTION, detail=str(fields["error"])[:1000])
-    return Reply(fields.get("answer"), changed_input=fields.get("changed_input") is True)
+    seconds = fields["seconds"] if isinstance(fields.get("seconds"), float) else None
+    return Reply(fields.get("answer"), changed_input=fields.get("changed_input") is True, seconds=seconds)
 
 
 def numbers(answer: Any, shape: tuple[int, ...]) -> np.ndarray | None:

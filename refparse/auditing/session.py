@@ -1,6 +1,7 @@
 """Puts calls to a target within its time budget, and keeps what happened."""
 
 import logging
+import math
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -43,7 +44,7 @@ class Session:
             self.too_long = call.words
             self.notes.append(f"A call of {call.words} words timed out, and is taken as slowness.")
             return None
-        self.pace.note(call.words, time.monotonic() - started)
+        self.pace.note(call.words, min(time.monotonic() - started, reply.seconds or math.inf))
         self.cases[call.family] += len(call.cases)
         self.longest = max(self.longest, call.words)
         self.ended = self.ended or reply.failure not in (None, EXCEPTION)

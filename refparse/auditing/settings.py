@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from refparse.errors import InputError
+from refparse.systems import MAX_WORDS
 
 MATRIX_KINDS = ("best-tree", "log-partition", "marginals")
 KINDS = (*MATRIX_KINDS, "future-rewards", "oracle")
@@ -47,7 +48,7 @@ class Settings:
     log_marginals: bool = False
     strict_no_tree: bool = False
     unsupported: tuple[str, ...] = ()
-    max_length: int = 257
+    max_length: int = 160
     seed: int = 0
     budget: float = 30.0
     timeout: float = 15.0
@@ -62,6 +63,8 @@ class Settings:
         for field, kinds in KINDS_WITH.items():
             if getattr(self, field) and self.kind not in kinds:
                 raise InputError(f"{flag(field)} is for {', '.join(kinds)}, not for {self.kind}")
+        if self.max_length > MAX_WORDS:
+            raise InputError(f"--max-length must be at most {MAX_WORDS}, not {self.max_length}")
         for field in ("max_length", "budget", "timeout"):
             if not getattr(self, field) > 0:
                 raise InputError(f"{flag(field)} must be above 0, not {getattr(self, field)}")

@@ -45,7 +45,8 @@ class TraceReport:
         )
         return printable(
             f"FAIL: trace {self.target}\n"
-            f"{found['place']}: sentence {found['sentence']}, {when}: the first difference is in {found['quantity']}.\n"
+            f"{found['place']}: sentence {found['sentence']}, {when}: "
+            f"the first difference is in {found['quantity']}.\n"
             f"For {found['item']}, the trace has {theirs} and refparse has {ours}.\n"
             f"words: {' '.join(found['words'])}"
         )

@@ -64,6 +64,7 @@ class Marginals(Kind):
         with np.errstate(over="ignore"):
             given = np.exp(given) if self.settings.log_marginals else given
         errors = np.nan_to_num(np.abs(given - self.expected(case)), nan=np.inf)
+        errors[~self._is_arc(case)] = 0
         if errors.max() <= self.tolerance(case):
             return None
         cell = tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))
@@ -73,9 +74,16 @@ class Marginals(Kind):
 
     def assertion(self, case: Case) -> str:
         given = "np.array([[float(cell) for cell in row] for row in answer])"
+        tolerance = self.tolerance(case)
         rows = "".join(f"    {row},\n" for row in self.expected(case).round(14).tolist())
         return (
             f"probabilities = {f'np.exp({given})' if self.settings.log_marginals else given}\n"
             f"expected = np.array([\n{rows}])\n"
-            f"assert probabilities == pytest.approx(expected, abs={self.tolerance(case):.3g})\n"
+            "is_arc = ~np.eye(len(scores), dtype=bool)\n"
+            f"is_arc[{'0' if self.settings.transposed else ':, 0'}] = False\n"
+            f"assert probabilities[is_arc] == pytest.approx(expected[is_arc], abs={tolerance:.3g})\n"
         )
+
+    def _is_arc(self, case: Case) -> np.ndarray:
+        is_arc = ~numerics.ignored_cells(len(case.values))
+        return is_arc.T if self.settings.transposed else is_arc

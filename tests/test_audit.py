@@ -1,0 +1,203 @@
+"""The command, with targets in processes of their own."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from refparse import audit
+
+SHORT = ["--max-length", "2"]
+SOUND = "import refparse\ndef right(scores):\n    return refparse.best_tree(scores).heads\n"
+SERVER = """\
+import json, sys
+import numpy as np
+import audit_targets
+
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["kind"] == "oracle":
+        answer = audit_targets.goldberg_nivre(request["gold_heads"], request["actions"], *sys.argv[1:])
+    else:
+        answer = audit_targets.eisner(np.array(request["scores"], float), multi_root=len(sys.argv) > 1)
+    print(json.dumps({"id": request["id"], "answer": answer}), flush=True)
+"""
+
+
+@pytest.fixture
+def run(capfd, tmp_path, monkeypatch, pytestconfig):
+    """The exit status, the JSON report or None, and standard error."""
+    top = pytestconfig.rootpath
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setenv("PYTHONPATH", f"{top}{os.pathsep}{top / 'tests'}")
+
+    def run(*arguments):
+        try:
+            status = audit.main([*map(str, arguments), "--json"])
+        except SystemExit as usage:
+            status = usage.code
+        out, err = capfd.readouterr()
+        return status, json.loads(out) if out else None, err
+
+    return run
+
+
+def python(*arguments):
+    return shlex.join([sys.executable, *arguments])
+
+
+def run_saved_case(path):
+    source = f"import runpy; [f() for n, f in runpy.run_path({str(path)!r}).items() if n.startswith('test_')]"
+    return subprocess.run([sys.executable, "-c", source], capture_output=True, text=True)
+
+
+def test_prints_and_reads_do_not_disturb_the_audit(run, tmp_path):
+    noisy = "import os, sys\nprint('x')\ndef f(s):\n"
+    noisy += "    print('{}' * 999); os.write(1, b'\\xff'); sys.stdin.read()\n"
+    (tmp_path / "mine.py").write_text(SOUND + noisy + "    return right(s)\n")
+    status, report, _ = run("best-tree", *SHORT, "mine.py:f")
+    assert (status, report["passed"], report["longest"]) == (0, True, 2)
+
+
+@pytest.mark.parametrize(
+    ("fault", "problem", "says"),
+    [
+        ("raise KeyError('\\x1b[2J')", "exception", "mine.py:6"),
+        ("sys.exit(0)", "exception", "SystemExit"),
+        ("os._exit(3)", "crash", "status 3"),
+        ("os.kill(os.getpid(), signal.SIGTERM)", "crash", "signal 15"),
+        ("time.sleep(600)", "hang", "no reply"),
+        ("return object()", "malformed", "object"),
+    ],
+)
+def test_a_misbehaving_function_is_a_finding(run, tmp_path, fault, problem, says):
+    source = f"import os, signal, sys, time\ndef f(s):\n    if len(s) > 2: {fault}\n    return [0]\n"
+    (tmp_path / "mine.py").write_text("\n" * 3 + source)
+    status, report, err = run("best-tree", "mine.py:f", *SHORT, "--timeout", 2 if problem == "hang" else 60)
+    finding = report["finding"]
+    assert (status, finding["problem"], finding["words"]) == (1, problem, 2)
+    assert says in finding["message"]
+    assert "Traceback" not in err
+
+
+def test_state_left_by_an_earlier_call_is_part_of_the_case(run, tmp_path):
+    cached = "seen = {}\ndef f(s):\n    return seen.setdefault(len(s), right(s))\n"
+    (tmp_path / "mine.py").write_text(SOUND + cached)
+    _, report, _ = run("best-tree", "mine.py:f", *SHORT, "--pytest", "case.py")
+    assert len(report["finding"]["earlier_inputs"]) == 1
+    assert "is better" in run_saved_case("case.py").stderr
+
+
+def test_the_saved_case_fails_until_the_function_is_mended(run, tmp_path):
+    path = tmp_path / 'it\'s {a} "name".py'
+    path.write_text("from audit_targets import eisner\nf = lambda s: eisner(s, multi_root=True)\n")
+    _, report, _ = run("best-tree", f"{path}:f", *SHORT, "--pytest", "case.py")
+    assert report["convention"]["add"] == ["--multi-root"]
+    assert "several children" in run_saved_case("case.py").stderr
+    path.write_text("from audit_targets import eisner as f\n")
+    assert run_saved_case("case.py").returncode == 0
+
+
+def test_a_module_in_batches(run):
+    assert run("marginals", "refparse.batch:marginals", "--batched", *SHORT)[0] == 0
+
+
+def test_a_program_and_its_saved_case(run, tmp_path):
+    (tmp_path / "server.py").write_text(SERVER)
+    assert run("best-tree", "--program", python("server.py"), *SHORT)[0] == 0
+    assert run("best-tree", "--program", python("server.py", "x"), *SHORT, "--pytest", "case.py")[0] == 1
+    assert "several children" in run_saved_case("case.py").stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "problem"),
+    [
+        ("pass", "crash"),
+        ("print('hello')", "malformed"),
+        ("print('[' * 99999)", "malformed"),
+        ("""print('{"id": 7, "answer": [0]}')""", "malformed"),
+        ("""print('{"id": 1, "answer": [[0], {}]}')""", "malformed"),
+        ("while True: print('x' * 99999, end='')", "malformed"),
+    ],
+)
+def test_a_broken_program_is_a_finding(run, source, problem):
+    status, report, _ = run("best-tree", "--program", python("-S", "-c", source), "--max-length", 1)
+    assert (status, report["finding"]["problem"]) == (1, problem)
+
+
+def test_a_program_that_does_not_flush(run):
+    _, report, _ = run(
+        "best-tree", "--program", python("-c", "import sys; sys.stdin.read()"), "--timeout", 0.2
+    )
+    assert "flush" in report["finding"]["message"]
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler")
+def test_the_c_example(run, pytestconfig):
+    subprocess.run(["cc", "-o", "eisner", pytestconfig.rootpath / "docs/examples/best_tree.c"], check=True)
+    assert (
+        run("best-tree", "--program", "./eisner", "--multi-root", "--strict-no-tree", "--max-length", 4)[0]
+        == 0
+    )
+
+
+@pytest.mark.parametrize(("kind", "bug"), [("best-tree", "several roots"), ("oracle", "free reduce")])
+def test_export_and_judge(run, tmp_path, kind, bug):
+    def judged(*arguments):
+        with open("cases") as cases, open("answers", "w") as answers:
+            command = [sys.executable, "-c", SERVER, *arguments]
+            subprocess.run(command, stdin=cases, stdout=answers, check=True)
+        return run(kind, "--judge", "cases", "answers")
+
+    assert run(kind, "--export", "cases", "--max-length", 3)[0] == 0
+    assert judged(bug)[0] == 1
+    assert judged()[0] == 0
+    lines = (tmp_path / "answers").read_text().splitlines(keepends=True)
+    for damaged, problem in [(lines[:2], "crash"), (["oops\n", *lines[1:]], "malformed")]:
+        (tmp_path / "answers").write_text("".join(damaged))
+        finding = run(kind, "--judge", "cases", "answers")[1]["finding"]
+        assert finding["problem"] == problem
+        assert finding["message"].startswith("answers")
+    assert "cases:1: exported with KIND" in run("marginals", "--judge", "cases", "answers")[2]
+    assert "answers:1: not a request" in run(kind, "--judge", "answers", "cases")[2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        ("best-tree", "give one of"),
+        ("best-tree mine", "FILE.py:function"),
+        ("best-tree missing.py:f", "missing.py: no such file"),
+        ("best-tree mine.py:g", "no attribute 'g'"),
+        ("best-tree mine.py:f", "not a function"),
+        ("best-tree broken.py:f", "broken.py, line 1"),
+        ("best-tree no.such.module:f", "No module named"),
+        ("best-tree --program ./missing", "cannot run ./missing"),
+        ("best-tree mine.py:f --unsupported maths", "not one of ties"),
+        ("best-tree mine.py:f --budget nan", "above 0"),
+        ("oracle mine.py:f --batched", "not for oracle"),
+        ("oracle supar", "has no oracle"),
+        ("trace mine.py", "--model"),
+        ("trace mine.py --model . --batched", "not for trace"),
+        ("forest mine.py:f", "invalid choice"),
+    ],
+)
+def test_bad_usage(run, tmp_path, arguments, says):
+    (tmp_path / "mine.py").write_text("f = 1\n")
+    (tmp_path / "broken.py").write_text("def f(:\n")
+    status, report, err = run(*arguments.split())
+    assert (status, report) == (2, None)
+    assert says in err
+    assert err.count("\n") == 1
+
+
+def test_the_audit_needs_only_numpy(command, tmp_path, pytestconfig):
+    (tmp_path / "autograd.py").write_text("raise ImportError\n")
+    path = f"{tmp_path}{os.pathsep}{pytestconfig.rootpath}"
+    result = command("audit", "future-rewards", "refparse:future_rewards", *SHORT, PYTHONPATH=path)
+    assert result.stdout.startswith("PASS"), result.stderr
