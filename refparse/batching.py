@@ -6,14 +6,21 @@ MAX_CELLS = 400_000  # sentences × (longest + 1)²: what a batch's charts and a
 
 
 def batches_by_length(
-    lengths: Sequence[int], max_words: float = float("inf"), order: Iterable[int] | None = None
+    lengths: Sequence[int],
+    max_words: float = float("inf"),
+    order: Iterable[int] | None = None,
+    copies: int = 1,
 ) -> list[list[int]]:
-    """Indices into `lengths`, in batches. `order` must be roughly shortest first, as the default is."""
+    """Indices into `lengths`, in batches. `order` must be roughly shortest first, as the default is.
+
+    `copies` is how many times over each sentence will be held, as in a beam.
+    """
     batches: list[list[int]] = []
     words = longest = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__) if order is None else order:
         words, longest = words + lengths[index], max(longest, lengths[index])
-        if not batches or words > max_words or (len(batches[-1]) + 1) * (longest + 1) ** 2 > MAX_CELLS:
+        cells = copies * (longest + 1) ** 2
+        if not batches or words > max_words or (len(batches[-1]) + 1) * cells > MAX_CELLS:
             batches.append([])
             words = longest = lengths[index]
         batches[-1].append(index)

@@ -30,7 +30,7 @@ class FileParser(NamedTuple):
 
     def _checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         for sentence in sentences:
-            check_length(len(sentence), sentence.place())
+            check_length(len(sentence), sentence.place(), self.pipeline.beam)
             if self.tags == "gold" and len(sentence) and self._is_untagged(sentence):
                 raise InputError(f"{sentence.place()}: has no tags; leave out --tags gold to use the tagger")
             yield sentence

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass, field, fields
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,20 +13,29 @@ import numpy as np
 from refparse.corpus.text_files import text_output
 from refparse.errors import InputError
 from refparse.models.array_files import read_arrays, write_arrays
+from refparse.models.labeller import Labeller
 from refparse.models.scorer import Scorer
 from refparse.models.stack_parser import StackParser
 from refparse.models.tagger import Tagger
 from refparse.models.vocabulary import Vocabulary
+from refparse.models.window_parser import WindowParser
 from refparse.nn.autodiff import Weights
 from refparse.search.mixing import Mixing
 from refparse.systems import READINGS, SYSTEMS, is_reranked
 
 FORMAT = 1
 MANIFEST = "model.json"
-_ARRAY_FILE = re.compile(r"[a-z]+-[0-9a-f]{16}\.npz")
+_ARRAY_FILE = re.compile(r"[a-z-]+-[0-9a-f]{16}\.npz")
+_MIXINGS = ("mixings", "beam_mixings")
 
-Network = Scorer | StackParser | Tagger
-_NETWORK_TYPES = {"scorer": Scorer, "base": StackParser, "ch": StackParser, "tagger": Tagger}
+Network = Scorer | StackParser | Tagger | WindowParser | Labeller
+_NETWORK_TYPES = {
+    "tagger": Tagger,
+    "scorer": Scorer,
+    **dict.fromkeys(["base", "ch"], StackParser),
+    **dict.fromkeys(["yamada", "nivre", "n-phase"], WindowParser),
+    "labeller": Labeller,
+}
 
 
 class Trained(NamedTuple):
@@ -43,6 +53,7 @@ class Model:
     vocabulary: Vocabulary
     networks: dict[str, Trained] = field(default_factory=dict)
     mixings: dict[str, Mixing] = field(default_factory=dict)  # by system
+    beam_mixings: dict[str, Mixing] = field(default_factory=dict)  # the best whose terms can be summed
     finished: bool = False
 
     @property
@@ -66,7 +77,7 @@ def save_model(model: Model, directory: Path) -> None:
     manifest = {
         "format": FORMAT,
         **{key: getattr(model, key) for key in ("system", "preset", "tags", "tag_column", "finished")},
-        "mixings": {system: mixing._asdict() for system, mixing in model.mixings.items()},
+        **{key: {system: each._asdict() for system, each in getattr(model, key).items()} for key in _MIXINGS},
         "networks": networks,
         "vocabulary": vocabulary,
     }
@@ -120,10 +131,10 @@ def _model_of(manifest: dict[str, Any], directory: Path) -> Model:
     vocabulary = Vocabulary(**manifest["vocabulary"] | vectors)
     settings = {key: manifest[key] for key in ("system", "preset", "tags", "tag_column", "finished")}
     model = Model(**settings, vocabulary=vocabulary)
-    for system, stored in manifest["mixings"].items():
-        model.mixings[system] = mixing = Mixing(**stored)
+    for key, system in product(_MIXINGS, manifest["mixings"]):
+        getattr(model, key)[system] = mixing = Mixing(**manifest[key][system])
         if mixing.reading not in READINGS or not 0 <= mixing.beta <= 1:
-            raise ValueError(f"{system} has no such mixing as {stored}")
+            raise ValueError(f"{system} has no such mixing as {mixing}")
     for name, stored in manifest["networks"].items():
         network, path = _NETWORK_TYPES[name](**stored["settings"]), directory / stored["file"]
         weights, expected = read_arrays(path), network.initial_weights(np.random.default_rng(0), vocabulary)

@@ -5,12 +5,16 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from refparse.command_line import Arguments, run_command
+from refparse.command_line import Arguments, positive, run_command
 from refparse.corpus.dependency_files import read_sentences, read_tokenised_text
 from refparse.corpus.text_files import STANDARD_STREAM, text_output
 from refparse.errors import InputError
-from refparse.systems import READINGS, SYSTEMS, is_reranked
+from refparse.systems import MAX_BEAM, READINGS, SCORER, SEARCHES, SYSTEMS, USUAL_BEAM, is_reranked, is_svm
+
+if TYPE_CHECKING:
+    from refparse.pipeline import Pipeline
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--beta", type=_beta, metavar="B", help="1: the transition parser; 0: the scorer (default: from dev)")
     add("--reading", choices=READINGS, help="of Eq. 12 (default: from dev)")
     add("--engine", choices=["cubic", "literal"], help="of future rewards; literal is Algorithm 2, and slow")
+    add("--search", choices=SEARCHES, default="greedy", help="Duan et al.'s beams (default: greedy)")
+    add("--beam", type=positive, metavar="K", help=f"the width of pacm or papm (default: {USUAL_BEAM})")
     add("--trace", metavar="FILE", help="write each step, for refparse audit trace; uses one core")
     arguments.add_jobs()
     return run_command(arguments, _run, argv)
@@ -39,19 +45,40 @@ def _beta(text: str) -> float:
     raise argparse.ArgumentTypeError(f"must be a number from 0 to 1, not {text!r}")
 
 
-def _run(options: argparse.Namespace) -> None:
-    from refparse.file_parsing import FileParser
+def _pipeline(options: argparse.Namespace) -> "Pipeline":
     from refparse.model import load_model
     from refparse.pipeline import Pipeline
-    from refparse.search.mixing import Mixing
 
     pipeline = Pipeline.of(load_model(options.model), options.system)
+    system, mixing, search = pipeline.system, pipeline.mixing, options.search
     for flag in ("beta", "reading", "engine"):
-        if getattr(options, flag) is not None and not is_reranked(pipeline.system):
-            raise InputError(f"--{flag} needs a system with future reward, which {pipeline.system} is not")
-    beta = pipeline.mixing.beta if options.beta is None else options.beta
-    mixing = Mixing(options.reading or pipeline.mixing.reading, beta)
-    pipeline = pipeline._replace(mixing=mixing, engine=options.engine or pipeline.engine)
+        if getattr(options, flag) is not None and not is_reranked(system):
+            raise InputError(f"--{flag} needs a system with future reward, which {system} is not")
+    if search == "greedy" and (options.beam or 1) > 1:
+        raise InputError("--beam needs --search pacm or papm")
+    if search != "greedy" and system == SCORER:
+        raise InputError("--search needs a transition parser; the scorer's decoder is exact")
+    if options.trace is not None and (search != "greedy" or is_svm(system)):
+        raise InputError("--trace records only the greedy search of Zhou et al.'s systems")
+    beam = 1 if search == "greedy" else options.beam or USUAL_BEAM
+    if beam > MAX_BEAM:
+        raise InputError(f"--beam {beam} is past the limit of {MAX_BEAM}")
+    search = "greedy" if (search, beam) == ("pacm", 1) else search
+    if search != "greedy":
+        mixing = pipeline.model.beam_mixings.get(system, mixing)
+    beta = mixing.beta if options.beta is None else options.beta
+    mixing = mixing._replace(reading=options.reading or mixing.reading, beta=beta)
+    if search != "greedy" and not mixing.is_logarithmic:
+        raise InputError("a beam sums log-probabilities, so its --reading is log or log-sum")
+    return pipeline._replace(
+        mixing=mixing, engine=options.engine or pipeline.engine, search=search, beam=beam
+    )
+
+
+def _run(options: argparse.Namespace) -> None:
+    from refparse.file_parsing import FileParser
+
+    pipeline = _pipeline(options)
     tags = options.tags or ("predicted" if pipeline.model.tags == "predicted" else None)
     sentences = (read_tokenised_text if options.text else read_sentences)(options.input)
     with text_output(options.output) as output, ExitStack() as trace:

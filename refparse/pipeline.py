@@ -1,7 +1,7 @@
 """From words to trees, with one of a model's systems."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -9,14 +9,18 @@ from refparse.batch import best_trees
 from refparse.batching import batches_by_length
 from refparse.errors import InputError
 from refparse.model import Model
+from refparse.models.labeller import Labeller
 from refparse.models.live_parser import LiveParser
 from refparse.models.scorer import Scorer
 from refparse.models.stack_parser import StackParser
 from refparse.models.tagger import Tagger
 from refparse.models.vocabulary import Inputs
+from refparse.models.window_parser import WindowHypotheses, WindowParser
+from refparse.search.beam import Hypotheses, beam_search
 from refparse.search.mixing import GREEDY, Mixing
+from refparse.search.policy_hypotheses import PolicyHypotheses
 from refparse.search.reranking import Decision, decode
-from refparse.systems import SCORER, SYSTEMS, TAGGER
+from refparse.systems import LABELLER, SCORER, SYSTEMS, TAGGER
 
 BATCH_WORDS = 2500
 Words = Sequence[str]
@@ -27,8 +31,8 @@ class Parse(NamedTuple):
     labels: list[str]
 
 
-def batches(sentences: Sequence[Words]) -> list[list[int]]:
-    return batches_by_length([len(words) for words in sentences], BATCH_WORDS)
+def batches(sentences: Sequence[Words], beam: int = 1) -> list[list[int]]:
+    return batches_by_length([len(words) for words in sentences], BATCH_WORDS / beam, copies=beam)
 
 
 def tag(model: Model, sentences: Sequence[Words]) -> list[list[str]]:
@@ -49,6 +53,8 @@ class Pipeline(NamedTuple):
     system: str
     mixing: Mixing = GREEDY
     engine: str = "cubic"
+    search: str = "greedy"
+    beam: int = 1
 
     @staticmethod
     def of(model: Model, system: str | None = None) -> "Pipeline":
@@ -63,7 +69,7 @@ class Pipeline(NamedTuple):
     def parse(self, sentences: Sequence[Words], tags: Sequence[Words]) -> list[Parse]:
         """Every sentence has at least one word, and a tag for each."""
         parses: dict[int, Parse] = {}
-        for indices in batches(sentences):
+        for indices in batches(sentences, self.beam):
             inputs = self.inputs([sentences[i] for i in indices], [tags[i] for i in indices])
             parses.update(zip(indices, self.parse_batch(inputs)))
         return [parses[index] for index in range(len(sentences))]
@@ -91,8 +97,20 @@ class Pipeline(NamedTuple):
         if isinstance(network, Scorer):
             trees = best_trees(scores, single_root=network.single_root)
             return [Parse(tree.heads, vocabulary.plain_labels(tree.heads)) for tree in trees]
+        if isinstance(network, WindowParser):
+            heads = self._searched(WindowHypotheses(network, weights, list(network.start(inputs))))
+            labeller, weights, _ = self.model.networks[LABELLER]
+            return list(
+                map(Parse, heads, cast(Labeller, labeller).predict(weights, vocabulary, inputs, heads))
+            )
         policy = LiveParser(cast(StackParser, network), weights, inputs, vocabulary.actions)
-        return [
-            Parse(heads, [vocabulary.labels[label] for label in labels])
-            for heads, labels in decode(policy, scores, self.mixing, self.engine, observer)
-        ]
+        if self.search == "greedy":
+            decoded = decode(policy, scores, self.mixing, self.engine, observer)
+        else:
+            decoded = self._searched(
+                PolicyHypotheses.start(policy, scores, self.mixing.semiring, self.engine)
+            )
+        return [Parse(heads, [vocabulary.labels[label] for label in labels]) for heads, labels in decoded]
+
+    def _searched(self, hypotheses: Hypotheses) -> list[Any]:
+        return beam_search(hypotheses, self.beam, self.search == "papm", self.mixing.beta)

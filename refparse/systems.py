@@ -1,15 +1,19 @@
-"""The five systems of the paper's Table 3, and the networks that each one needs."""
+"""The systems of Zhou et al.'s Table 3 and Duan et al.'s Table 1, and the networks that each one needs."""
 
 from refparse.errors import InputError
 
-SCORER, TAGGER = "scorer", "tagger"
+SCORER, TAGGER, LABELLER = "scorer", "tagger", "labeller"
 SYSTEMS = {
     "scorer": (SCORER,),
     "base": ("base",),
     "ch": ("ch",),
     "base-global": ("base", SCORER),
     "ch-global": ("ch", SCORER),
+    "yamada": ("yamada", LABELLER),
+    "nivre": ("nivre", LABELLER),
+    "n-phase": ("n-phase", LABELLER),
 }
+SEARCHES = ("greedy", "pacm", "papm")
 # Of Eq. 12, which `search.mixing` computes.
 READINGS = (
     "raw",  # as printed: the probability, and the best reachable tree's score
@@ -18,12 +22,20 @@ READINGS = (
     "log-sum",  # the log-probability, and log Σ exp(score) over all reachable trees
 )
 MAX_WORDS = 1000  # in a sentence: the charts take n² memory and n³ time
+USUAL_BEAM, MAX_BEAM = 8, 1024
 
 
 def is_reranked(system: str) -> bool:
-    return len(SYSTEMS[system]) > 1
+    return SCORER in SYSTEMS[system][1:]
 
 
-def check_length(words: int, place: str) -> None:
-    if words > MAX_WORDS:
-        raise InputError(f"{place}: a sentence of {words:,} words is past the limit of {MAX_WORDS:,}")
+def is_svm(system: str) -> bool:
+    return LABELLER in SYSTEMS[system]
+
+
+def check_length(words: int, place: str, beam: int = 1) -> None:
+    """Each hypothesis of a beam holds its own charts, so a wide beam lowers the limit."""
+    limit = min(MAX_WORDS, round(MAX_WORDS * (USUAL_BEAM / beam) ** 0.5))
+    if words > limit:
+        when = f" at --beam {beam}" * (limit < MAX_WORDS)
+        raise InputError(f"{place}: a sentence of {words:,} words is past the limit of {limit:,}{when}")

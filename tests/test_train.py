@@ -94,7 +94,7 @@ def test_another_system_joins_a_model_and_shares_its_scorer(train, tmp_path, cap
 
 def test_the_best_epoch_is_kept(train, tmp_path, monkeypatch):
     scores = iter([50.0, 70.0, 60.0] * 2)
-    monkeypatch.setattr("refparse.training.run.TrainingRun._dev_scores", lambda *_: {"uas": next(scores)})
+    monkeypatch.setattr("refparse.training.trainers.Trainer._dev_scores", lambda *_: {"uas": next(scores)})
     assert train("--system", "scorer", "--epochs", 3) == 0
     scores = iter([50.0, 70.0] * 2)
     assert train("--system", "scorer", "--epochs", 2, model="two") == 0
@@ -156,7 +156,7 @@ def test_jackknifing_resumes_and_never_tags_a_sentence_it_trained_on(train, tmp_
         return tag(model, sentences)
 
     (vectors := tmp_path / "vectors").write_text("".join(f"{word} 1 2\n" for word in "abcdefghij"))
-    monkeypatch.setattr("refparse.training.run.train_network", spying_train)
+    monkeypatch.setattr("refparse.training.trainers.train_network", spying_train)
     monkeypatch.setattr("refparse.training.run.tag", spying_tag)
     with monkeypatch.context() as patch:
         stop_before_checkpoint(patch, "tagger-fold-4")

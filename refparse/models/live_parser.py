@@ -1,5 +1,7 @@
 """The transition parser's network, following a batch of states while their actions are chosen."""
 
+import copy
+
 import numpy as np
 
 from refparse.models.stack_parser import StackParser
@@ -27,6 +29,17 @@ class LiveParser:
         for slot in range(1, longest + 1):
             loading = np.flatnonzero(states.lengths >= slot)
             self.buffer.write(loading, slot - 1, slot, self._value(loading, states.lengths + 1 - slot))
+
+    def take(self, rows: np.ndarray) -> "LiveParser":
+        """Copies of these rows, for a beam. Only the copy may go on."""
+        taken, sizes = copy.copy(self), self.states.lengths[rows] + 1
+        taken.states, taken.roots = self.states.take(rows), np.cumsum(sizes) - sizes
+        tokens = np.arange(sizes.sum()) + np.repeat(self.roots[rows] - taken.roots, sizes)
+        taken.values = self.values.take(tokens, axis=1)
+        taken.stack, taken.buffer, taken.history = (
+            s.take(rows) for s in (self.stack, self.buffer, self.history)
+        )
+        return taken
 
     def _value(self, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
         return self.values.take(self.roots[rows] + words[rows], axis=1)

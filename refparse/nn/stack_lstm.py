@@ -4,6 +4,8 @@
 batch are a forest, which `replay_stack_lstm` runs level by level for the gradient.
 """
 
+import copy
+
 import autograd.numpy as anp
 import numpy as np
 
@@ -44,17 +46,21 @@ def replay_stack_lstm(
 
 
 class LiveStackLSTM:
-    """One stack for each row of a batch. Slot 0 holds the guard; the caller keeps the pointers."""
+    """One stack for each row of a batch. Slot 0 holds the guard; the caller says which slot is the top.
+
+    A slot points at a state that is never overwritten, so the rows of a beam share their common past.
+    """
 
     def __init__(self, weights: Weights, name: str, layers: int, rows: int, slots: int) -> None:
         self.weights, self.names = weights, [f"{name}.{layer}" for layer in range(layers)]
         recurrent = weights[f"{name}.0.recurrent"]
         copies, size, _ = recurrent.shape
-        self.rows = rows
-        self.h, self.c = np.zeros((2, layers, copies, slots * rows, size), recurrent.dtype)
-        first = np.zeros(1, int)
-        self.write(first, first, first, weights[f"{name}.guard"])
-        self.h[:, :, 1:rows], self.c[:, :, 1:rows] = self.h[:, :, :1], self.c[:, :, :1]
+        # h and c, each indexed [layer, copy, state, unit]. State 0 is the zero state.
+        self.states = np.zeros((2, layers, copies, 2 * rows * slots, size), recurrent.dtype)
+        self.count = 1
+        self.pointers = np.zeros((rows, slots), int)
+        self.write(np.zeros(1, int), 0, 0, weights[f"{name}.guard"])
+        self.pointers[:, 0] = self.pointers[0, 0]
 
     def write(
         self, rows: np.ndarray, below: np.ndarray | int, slots: np.ndarray | int, x: np.ndarray
@@ -62,12 +68,29 @@ class LiveStackLSTM:
         """Steps from the state in slot `below` with the input `x[copy, row]`, into `slots`."""
         if not len(rows):
             return
-        source, target = below * self.rows + rows, slots * self.rows + rows
-        for name, h, c in zip(self.names, self.h, self.c):
+        if self.count + len(rows) > self.states.shape[3]:
+            self._make_room(len(rows))
+        source, target = self.pointers[rows, below], slice(self.count, self.count + len(rows))
+        self.pointers[rows, slots], self.count = np.arange(target.start, target.stop), target.stop
+        for name, h, c in zip(self.names, *self.states):
             z = affine(self.weights, name, x)
             z += h.take(source, axis=1) @ self.weights[f"{name}.recurrent"]
             x, c[:, target], _ = cell(z, c.take(source, axis=1))
             h[:, target] = x
 
+    def _make_room(self, needed: int) -> None:
+        """Keeps only the states that some slot points at."""
+        kept, places = np.unique(self.pointers, return_inverse=True)
+        *outer, _, size = self.states.shape
+        states = np.empty((*outer, 2 * len(kept) + 8 * needed, size), self.states.dtype)
+        states[..., : len(kept), :] = self.states.take(kept, axis=3)
+        self.states, self.count, self.pointers = states, len(kept), places.reshape(self.pointers.shape)
+
     def read(self, rows: np.ndarray, slots: np.ndarray | int) -> np.ndarray:
-        return self.h[-1].take(slots * self.rows + rows, axis=1)
+        return self.states[0, -1].take(self.pointers[rows, slots], axis=1)
+
+    def take(self, rows: np.ndarray) -> "LiveStackLSTM":
+        """Copies of these rows' stacks. This object must not be written to afterwards."""
+        taken = copy.copy(self)
+        taken.pointers = self.pointers[rows]
+        return taken

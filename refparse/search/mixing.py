@@ -17,13 +17,18 @@ class Mixing(NamedTuple):
         # Following the moves of most mass need not lead to the best tree, which β = 0 promises.
         return LOG_SUM if self.reading == "log-sum" and self.beta > 0 else MAX
 
+    @property
+    def is_logarithmic(self) -> bool:
+        """Whether the first term can be summed along a run, as a beam needs."""
+        return self.reading in ("log", "log-sum")
+
     def scores(self, log_probabilities: np.ndarray, rewards: np.ndarray) -> np.ndarray:
         """β Prob + (1 - β) P_constraints, indexed [row, move]; -inf where the reward is."""
         possible = rewards > -np.inf
         if self.beta in (0, 1):  # exactly one term, with no rounding and no 0 × -inf
             return np.where(possible, log_probabilities if self.beta else rewards, -np.inf)
         prob = log_probabilities.astype(np.float64)
-        if self.reading in ("raw", "softmax"):
+        if not self.is_logarithmic:
             prob = np.exp(prob)
         if self.reading == "softmax":
             rewards = np.exp(log_softmax(rewards))

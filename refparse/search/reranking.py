@@ -37,6 +37,12 @@ class Decoded(NamedTuple):
     labels: list[int]
 
 
+def likeliest_actions(actions: Actions, log_probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rewards have no label, so a move stands for its likeliest action: which, and its log-probability."""
+    by_move = np.where(actions.of_move, log_probabilities[:, None], -np.inf)
+    return by_move.argmax(axis=2), by_move.max(axis=2)
+
+
 def decode(
     policy: Policy,
     scores: Sequence[np.ndarray] = (),
@@ -53,9 +59,7 @@ def decode(
     labels = np.full_like(states.heads, NO_LABEL)
     while (rows := states.unfinished).size:
         log_probabilities = policy.log_probabilities(rows)
-        # Rewards have no label, so a move stands for its likeliest action.
-        by_move = np.where(actions.of_move, log_probabilities[:, None], -np.inf)
-        likeliest, of_moves = by_move.argmax(axis=2), by_move.max(axis=2)
+        likeliest, of_moves = likeliest_actions(actions, log_probabilities)
         rewards = future.rewards()[rows] if future else None
         moves = of_moves.argmax(axis=1) if rewards is None else mixing.predict(of_moves, rewards)
         chosen = likeliest[np.arange(len(rows)), moves]

@@ -1,20 +1,18 @@
 """Trains one network. Random draws are keyed by seed, epoch and step, so resuming is exact."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from refparse.batching import batches_by_length
 from refparse.model import Trained
 from refparse.models.embedding import WORD_TABLE
-from refparse.models.vocabulary import Tokens, Vocabulary
 from refparse.training.checkpoint import Checkpoint
-from refparse.training.exploration import GoldTree
 from refparse.training.gradients import Learner, Shard, batch_gradient
 from refparse.training.presets import Recipe
 from refparse.training.progress import Progress
+from refparse.training.task import Task, improves
 from refparse.workers import Workers
 
 STEPS_AN_EPOCH, BATCH_WORDS = 200, (200, 1000)  # the aim, within these limits
@@ -22,16 +20,7 @@ SHARD_WORDS = 100  # with fewer, a worker costs more than it saves
 WARM_UP_STEPS, AVERAGE_EVERY = 30, 4
 
 
-class Task(NamedTuple):
-    name: str
-    recipe: Recipe
-    vocabulary: Vocabulary
-    tokens: Sequence[Tokens]
-    gold: Sequence[GoldTree]
-    score_on_dev: Callable[[Trained], dict[str, float]]  # its last score picks the best epoch
-
-
-def train_network(task: Task, seed: int, jobs: int, path: Path) -> Iterator[Trained]:
+def train_network(task: Task[Recipe], seed: int, jobs: int, path: Path) -> Iterator[Trained]:
     """Trains from the checkpoint at `path`, if there is one. Yields the best network so far, whenever
     that changes, and once at the start if it resumes."""
     recipe, key = task.recipe, [seed, *task.name.encode()]
@@ -53,8 +42,7 @@ def train_network(task: Task, seed: int, jobs: int, path: Path) -> Iterator[Trai
             checkpoint.epochs += 1
             loss = _train_epoch(task, workers, checkpoint, batch_words, [*key, checkpoint.epochs], progress)
             dev = task.score_on_dev(Trained(recipe.network, checkpoint.average, {}))
-            measure = list(dev)[-1]
-            if is_best := dev[measure] >= checkpoint.best_dev.get(measure, 0):
+            if is_best := improves(dev, checkpoint.best_dev):
                 checkpoint.keep_as_best(dev)
             checkpoint.save(path)
             if is_best:
@@ -63,7 +51,7 @@ def train_network(task: Task, seed: int, jobs: int, path: Path) -> Iterator[Trai
 
 
 def _train_epoch(
-    task: Task,
+    task: Task[Recipe],
     workers: Workers[Learner],
     checkpoint: Checkpoint,
     batch_words: int,

@@ -2,14 +2,17 @@
 
 from typing import NamedTuple
 
-from refparse.model import Network
+from refparse.models.labeller import Labeller
 from refparse.models.scorer import Scorer
 from refparse.models.stack_parser import StackParser
 from refparse.models.tagger import Tagger
+from refparse.models.window_parser import WindowParser
+
+HARD_KINDS = 3  # that n-phase puts off, as in Duan et al.
 
 
 class Recipe(NamedTuple):
-    network: Network
+    network: Scorer | StackParser | Tagger
     epochs: int
     dropout: float
     rate: float = 3e-3  # Adam's, at its peak
@@ -17,12 +20,23 @@ class Recipe(NamedTuple):
     explore: float = 0.9  # after the first epoch
 
 
-def paper_preset(single_root: bool) -> dict[str, Recipe]:
+class SvmRecipe(NamedTuple):
+    network: WindowParser | Labeller
+    epochs: int
+    cost: float  # C
+
+
+def paper_preset(single_root: bool) -> dict[str, Recipe | SvmRecipe]:
+    """In the order of training: a network may need those before it."""
     return {
         "tagger": Recipe(Tagger(), epochs=8, dropout=0.3),
         "scorer": Recipe(Scorer(single_root), epochs=20, dropout=0.2),
         "base": Recipe(StackParser(single_root, abstractors=1), epochs=20, dropout=0.2),
         "ch": Recipe(StackParser(single_root, abstractors=3), epochs=20, dropout=0.2),
+        "labeller": SvmRecipe(Labeller(), epochs=4, cost=0.01),
+        "yamada": SvmRecipe(WindowParser("yamada"), epochs=6, cost=0.002),
+        "nivre": SvmRecipe(WindowParser("nivre"), epochs=6, cost=0.002),
+        "n-phase": SvmRecipe(WindowParser("yamada"), epochs=6, cost=0.001),  # it has twice the features
     }
 
 

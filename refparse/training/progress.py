@@ -18,15 +18,15 @@ class Progress:
     def __init__(self, name: str, epochs: int, words_an_epoch: int, first_epoch: int) -> None:
         self.name, self.epochs, self.words_an_epoch = name, epochs, words_an_epoch
         self.words_to_do = (epochs - first_epoch) * words_an_epoch
-        self.words_done = 0
+        self.words_done = 0.0
         self.started = self.shown = time.monotonic()
         self.on_terminal = sys.stderr.isatty()
 
     def _pace(self) -> str:
         speed = self.words_done / max(time.monotonic() - self.started, 1e-6)
-        return f"{speed:,.0f} words/s, {duration((self.words_to_do - self.words_done) / speed)} left"
+        return f"{speed:,.0f} words/s, {duration((self.words_to_do - self.words_done) / max(speed, 1))} left"
 
-    def advance(self, epoch: int, words: int) -> None:
+    def advance(self, epoch: int, words: float) -> None:
         self.words_done += words
         if time.monotonic() - self.shown < (0.5 if self.on_terminal else 30):
             return

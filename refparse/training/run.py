@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,17 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from refparse.errors import InputError
-from refparse.metrics.attachment import attachment_scores
 from refparse.metrics.punctuation import RULES
-from refparse.model import Model, Trained, save_model
+from refparse.model import Model, save_model
 from refparse.pipeline import Pipeline, tag
 from refparse.search.mixing import Mixing
-from refparse.systems import SCORER, SYSTEMS, TAGGER, is_reranked
+from refparse.systems import SYSTEMS, TAGGER, is_reranked, is_svm
 from refparse.training.beta_search import scores_by_mixing
-from refparse.training.loop import Task, train_network
-from refparse.training.presets import PRESETS
+from refparse.training.presets import PRESETS, Recipe, SvmRecipe
 from refparse.training.run_state import RunState, has_finished_model
-from refparse.training.treebank import Treebank, add_word_vectors, nearest_decodable
+from refparse.training.trainers import Trainer, agreement
+from refparse.training.treebank import Treebank, add_word_vectors
 
 log = logging.getLogger("refparse")
 FOLDS = 10
@@ -50,6 +48,8 @@ class TrainingRun:
     def __init__(self, options: Options) -> None:
         """Reads and checks every input before anything is written."""
         self.options = options
+        if options.multi_root and is_svm(options.system):
+            raise InputError(f"--multi-root does not apply to {options.system}, whose trees have one root")
         self.train = Treebank.read(options.train, options.tag_column)
         self.dev = Treebank.read(options.dev, options.tag_column)
         if options.tags == "predicted" and len(self.train.words) < FOLDS:
@@ -77,79 +77,64 @@ class TrainingRun:
 
     def run(self) -> None:
         options, model = self.options, self.model
-        self._train(TAGGER)
-        if options.tags == "predicted":
-            self.train.tags, self.dev.tags = self._jackknifed_tags(), tag(model, self.dev.words)
-        for name in self.recipes:
-            # A network from another system's run in this directory stays part of the model.
-            if name != TAGGER and (name in SYSTEMS[options.system] or self.state.checkpoint(name).exists()):
-                self._train(name)
+        wanted = {TAGGER, *SYSTEMS[options.system]} | ({"yamada"} if options.system == "n-phase" else set())
+        for name, recipe in self.recipes.items():
+            if name in wanted:
+                self._train(name, recipe._replace(epochs=options.epochs or recipe.epochs))
+            elif self.state.checkpoint(name).exists():  # from another system's run: it stays in the model
+                self._train(name, recipe._replace(epochs=0))
+            if name == TAGGER and options.tags == "predicted":
+                self.train.tags, self.dev.tags = self._jackknifed_tags(), tag(model, self.dev.words)
         for system, needed in SYSTEMS.items():
             if is_reranked(system) and model.networks.keys() >= set(needed):
-                model.mixings[system] = self._mixing(system)
+                self._choose_mixing(system)
         model.finished = True
         save_model(model, options.model)
         self.state.record.finished = True
         self.state.save()
         log.info("%s: saved; it parses as %s", options.model, ", ".join(model.systems))
 
-    def _train(self, name: str) -> None:
-        is_wanted = name in (TAGGER, *SYSTEMS[self.options.system])
-        for best in self._bests(name, name, self.train, None if is_wanted else 0):
+    def _trainer(self, model: Model, train: Treebank) -> Trainer:
+        return Trainer(
+            model, train, self.dev, RULES[self.options.punct], self.options.seed, self.options.jobs
+        )
+
+    def _train(self, name: str, recipe: Recipe | SvmRecipe) -> None:
+        for best in self._trainer(self.model, self.train).bests(name, recipe, self.state.checkpoint(name)):
             self.model.networks[name] = best
             if self.saves_as_it_goes:
                 save_model(self.model, self.options.model)
 
-    def _bests(self, name: str, kind: str, train: Treebank, epochs: int | None = None) -> Iterator[Trained]:
-        options, vocabulary, recipe = self.options, self.model.vocabulary, self.recipes[kind]
-        recipe = recipe._replace(epochs=(options.epochs or recipe.epochs) if epochs is None else epochs)
-        tokens = [
-            vocabulary.tokens(*tagged, spelling=kind == TAGGER) for tagged in zip(train.words, train.tags)
-        ]
-        gold = train.gold_trees(vocabulary)
-        if kind == SCORER:  # the oracle needs no such help: it aims at the best reachable tree
-            gold = [nearest_decodable(tree, not options.multi_root) for tree in gold]
-        task = Task(name, recipe, vocabulary, tokens, gold, lambda trained: self._dev_scores(kind, trained))
-        return train_network(task, options.seed, options.jobs, self.state.checkpoint(name))
-
-    def _dev_scores(self, kind: str, trained: Trained) -> dict[str, float]:
-        model, dev = replace(self.model, networks={kind: trained}), self.dev
-        if kind == TAGGER:
-            return {"tags": _agreement(tag(model, dev.words), dev.tags)}
-        parses = Pipeline(model, kind).parse(dev.words, dev.tags)
-        scores = attachment_scores(dev.sentences, parses, RULES[self.options.punct])
-        return {"uas": scores.uas} if kind == SCORER else {"uas": scores.uas, "las": scores.las}
-
     def _jackknifed_tags(self) -> list[list[str]]:
         """Each tenth of the training set is tagged by a tagger that was trained on the rest."""
         folds, everything = self.state.record.folds, np.arange(len(self.train.words))
+        recipe = self.recipes[TAGGER]._replace(epochs=self.options.epochs or self.recipes[TAGGER].epochs)
         for number, held_out in enumerate(np.array_split(everything, FOLDS), 1):
-            name = f"tagger-fold-{number}"
+            checkpoint = self.state.checkpoint(name := f"tagger-fold-{number}")
             if number > len(folds):
-                *_, best = self._bests(name, TAGGER, self.train.part(np.setdiff1d(everything, held_out)))
-                folds.append(
-                    tag(replace(self.model, networks={TAGGER: best}), self.train.part(held_out).words)
-                )
+                rest = self.train.part(np.setdiff1d(everything, held_out))
+                # What only the held-out part spells must be unknown, as it will be in new text.
+                vocabulary = replace(self.model.vocabulary, features=rest.vocabulary().features)
+                model = replace(self.model, vocabulary=vocabulary, networks={})
+                *_, model.networks[TAGGER] = self._trainer(model, rest).bests(name, recipe, checkpoint)
+                folds.append(tag(model, self.train.part(held_out).words))
                 self.state.save()
-            self.state.checkpoint(name).unlink(missing_ok=True)
+            checkpoint.unlink(missing_ok=True)
         tags = [sentence for fold in folds for sentence in fold]
-        log.info("jackknifed tags: %.2f%% right", _agreement(tags, self.train.tags))
+        log.info("jackknifed tags: %.2f%% right", agreement(tags, self.train.tags))
         return tags
 
-    def _mixing(self, system: str) -> Mixing:
-        known = self.state.record.mixings
-        epochs = [self.model.networks[name].dev["epoch"] for name in (TAGGER, *SYSTEMS[system])]
-        if system not in known or known[system]["epochs"] != epochs:
+    def _choose_mixing(self, system: str) -> None:
+        model, searches = self.model, self.state.record.mixings
+        epochs = [model.networks[name].dev["epoch"] for name in (TAGGER, *SYSTEMS[system])]
+        if system not in searches or searches[system]["epochs"] != epochs:
             log.info("%s: choosing β on dev", system)
             punctuation = RULES[self.options.punct]
-            scores = scores_by_mixing(Pipeline(self.model, system), self.dev, punctuation, self.options.jobs)
-            best = max(scores, key=lambda mixing: scores[mixing].uas)
-            log.info("%s: %s reading, β %g: dev UAS %.2f LAS %.2f", system, *best, *scores[best][:2])
-            grid = [[*mixing, each.uas, each.las] for mixing, each in scores.items()]
-            known[system] = {"epochs": epochs, "best": best, "dev": grid}
+            scores = scores_by_mixing(Pipeline(model, system), self.dev, punctuation, self.options.jobs)
+            searches[system] = {"epochs": epochs, "dev": [[*mixing, *s[:2]] for mixing, s in scores.items()]}
             self.state.save()
-        return Mixing(*known[system]["best"])
-
-
-def _agreement(these: list[list[str]], those: list[list[str]]) -> float:
-    return 100 * float(np.mean([a == b for pair in zip(these, those) for a, b in zip(*pair)]))
+        ranked = sorted(searches[system]["dev"], key=lambda row: -row[2])
+        log.info("%s: %s reading, β %g: dev UAS %.2f LAS %.2f", system, *ranked[0])
+        mixings = [Mixing(reading, beta) for reading, beta, *_ in ranked]
+        model.mixings[system] = mixings[0]
+        model.beam_mixings[system] = next(mixing for mixing in mixings if mixing.is_logarithmic)

@@ -1,9 +1,10 @@
 """The future reward of each move: the semiring sum over the whole trees still reachable after it.
 
 Both engines follow a `StateBatch`. Hand `advance` each step that it takes; `rewards` is indexed
-[sentence, move], and is the semiring's zero where no tree is left.
+[sentence, move], and is the semiring's zero where no tree is left. `take` follows `StateBatch.take`.
 """
 
+import copy
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,6 +23,9 @@ class LiteralRewards:
 
     def __init__(self, matrices: Sequence[np.ndarray], states: StateBatch, semiring: Semiring) -> None:
         self.matrices, self.states, self.semiring = matrices, states, semiring
+
+    def take(self, rows: np.ndarray, states: StateBatch) -> "LiteralRewards":
+        return LiteralRewards([self.matrices[row] for row in rows], states, self.semiring)
 
     def advance(self, step: Step) -> None:
         """Nothing is carried from one step to the next."""
@@ -70,6 +74,13 @@ class CubicRewards:
             self.V[0] = total(times(self.L.swapaxes(0, 1), times(self.f[ROOT], self.W[0])[:, None]))
         else:
             self._fill(states.rows, self.finished.copy())
+
+    def take(self, rows: np.ndarray, states: StateBatch) -> "CubicRewards":
+        taken = copy.copy(self)
+        for name in ("f", "R", "L", "IL", "V", "W", "built", "finished"):
+            setattr(taken, name, getattr(self, name).take(rows, axis=-1))
+        taken.states = states
+        return taken
 
     def advance(self, step: Step) -> None:
         zero, times, total = self.semiring.zero, self.semiring.times, self.semiring.sum

@@ -1,5 +1,6 @@
 """Arc-eager states of many sentences, which take one step together. `arc_eager.State` is the definition."""
 
+import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -73,6 +74,14 @@ class StateBatch:
         self.stack[pushed, self.depth[pushed]] = b[pushed]
         self.front[pushed] += 1
         return Step(moves, pushed, attached, heads, dependents)
+
+    def take(self, rows: np.ndarray) -> "StateBatch":
+        """Copies of these rows' states, for a beam."""
+        taken = copy.copy(self)
+        for name in ("lengths", "stack", "depth", "front", "heads", "headless"):
+            setattr(taken, name, getattr(self, name)[rows])
+        taken.rows = np.arange(len(rows))
+        return taken
 
     def state(self, row: int) -> State:
         stack, heads = self.stack[row, : self.depth[row] + 1], self.heads[row, : self.lengths[row] + 1]

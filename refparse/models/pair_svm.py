@@ -1,0 +1,48 @@
+"""A multiclass SVM with a polynomial kernel of degree 2, made linear by hashing every pair of features."""
+
+from functools import cache
+
+import numpy as np
+
+_GOLDEN, _MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
+CHUNK = 128  # examples that are scored together; their features stay in the cache
+
+
+def empty_table(bits: int, classes: int) -> np.ndarray:
+    """A feature's weights for all the classes lie side by side, starting at the feature's hash."""
+    return np.zeros((1 << bits) + classes, np.float32)
+
+
+def hashed(values: np.ndarray, bits: int, salt: np.ndarray | int = 0) -> np.ndarray:
+    """A hash of each of `values[example, slot]` together with its slot."""
+    slots = np.arange(1, values.shape[1] + 1) + (np.asarray(salt).reshape(-1, 1) << 8)
+    x = ((values.astype(np.int64) << 16) + slots).astype(np.uint64) * _GOLDEN
+    x = (x ^ (x >> np.uint64(32))) * _MIXER
+    return (x >> np.uint64(64 - bits)).astype(np.int32)
+
+
+@cache
+def _pairs(slots: int) -> tuple[np.ndarray, ...]:
+    return np.triu_indices(slots, 1)
+
+
+def pair_features(hashes: np.ndarray) -> np.ndarray:
+    """From `hashes[example, copy, slot]`, the features [example, feature]: each pair within each copy.
+
+    One slot is constant, so its pairs are the single features.
+    """
+    first, second = _pairs(hashes.shape[2])
+    return (hashes.take(first, axis=2) ^ hashes.take(second, axis=2)).reshape(len(hashes), -1).astype(np.intp)
+
+
+def scores_of_features(table: np.ndarray, features: np.ndarray, classes: int) -> np.ndarray:
+    """Σ table[feature + class] over each example's features, indexed [example, class]."""
+    # Seen as overlapping records, the table gives a feature's weights for every class in one read.
+    weights = np.ndarray(len(table) - classes, f"V{4 * classes}", table, strides=4)[features]
+    return np.ones(features.shape[1], np.float32) @ weights.view(np.float32).reshape(*features.shape, classes)
+
+
+def class_scores(table: np.ndarray, hashes: np.ndarray, classes: int) -> np.ndarray:
+    chunks = (pair_features(hashes[start : start + CHUNK]) for start in range(0, len(hashes), CHUNK))
+    scores = [scores_of_features(table, features, classes) for features in chunks]
+    return np.concatenate([np.zeros((0, classes), np.float32), *scores])

@@ -1,0 +1,66 @@
+"""What the SVMs learn from: the oracle's moves, and the gold arcs' labels."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+import numpy as np
+
+from refparse.models.labeller import Labeller, allowed_labels
+from refparse.models.vocabulary import Inputs, Vocabulary
+from refparse.models.window_parser import FEATURES, Partial, WindowParser
+from refparse.nn.autodiff import Weights
+from refparse.training.exploration import GoldTree
+from refparse.training.svm import Examples
+from refparse.transitions.windows import TagPair, Yamada
+
+
+def _decisions(parser: WindowParser, partial: Partial, tree: GoldTree) -> Iterator[tuple[Partial, int]]:
+    """The states that offer a choice on the oracle's way to a projective tree, each with its move."""
+    heads, builds_arc = tree.heads.tolist(), parser.builds_arc.tolist()
+    while not partial.machine.is_final:
+        move = partial.machine.oracle(heads)
+        if sum(partial.machine.permitted()) > 1:
+            yield partial, move
+        partial = partial.after(move, builds_arc[move])
+
+
+def move_examples(parser: WindowParser, inputs: Inputs, gold: Sequence[GoldTree]) -> Examples:
+    hashes, moves, allowed = [], [], []
+    for start, tree in zip(parser.start(inputs), gold):
+        # A later pass may see the very same window again, and that is no new evidence.
+        rows = dict.fromkeys(
+            (*partial.features(), partial.machine.phase, move, *partial.machine.permitted())
+            for partial, move in _decisions(parser, start, tree)
+        )
+        table = np.array(list(rows), np.int32).reshape(len(rows), FEATURES + 2 + len(parser.builds_arc))
+        hashes.append(parser.hashes(table[:, :FEATURES], table[:, FEATURES]))
+        moves.append(table[:, FEATURES + 1].copy())
+        allowed.append(table[:, FEATURES + 2 :].astype(bool))
+    return Examples(*map(np.concatenate, (hashes, moves, allowed)))
+
+
+def label_examples(
+    labeller: Labeller, vocabulary: Vocabulary, inputs: Inputs, gold: Sequence[GoldTree]
+) -> Examples:
+    trees, labels = [tree.heads.tolist() for tree in gold], np.concatenate([tree.labels for tree in gold])
+    allowed = allowed_labels(vocabulary, trees)
+    usable = allowed[np.arange(len(labels)), labels]
+    return Examples(labeller.hashes(inputs, trees)[usable], labels[usable], allowed[usable])
+
+
+def hardest_kinds(
+    parser: WindowParser, weights: Weights, dev: Inputs, gold: Sequence[GoldTree], count: int
+) -> list[TagPair]:
+    """The pairs of tags between which a Yamada parser builds the most arcs that the oracle does not,
+    the worst last. Putting a pair off can mend only an arc, never a Shift."""
+    errors: Counter[TagPair] = Counter()
+    for start, tree in zip(parser.start(dev), gold):
+        if decisions := list(_decisions(parser, start, tree)):
+            chosen = parser.log_probabilities(weights, [partial for partial, _ in decisions]).argmax(axis=1)
+            errors.update(
+                cast(Yamada, partial.machine).kind
+                for (partial, move), choice in zip(decisions, chosen)
+                if choice != move and parser.builds_arc[choice]
+            )
+    return [kind for kind, _ in reversed(errors.most_common(count))]

@@ -1,0 +1,70 @@
+"""Trains one SVM, an epoch at a time, on one core."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from refparse.model import Trained
+from refparse.models.array_files import read_arrays, write_arrays
+from refparse.models.labeller import Labeller
+from refparse.models.pair_svm import class_scores
+from refparse.models.vocabulary import Inputs
+from refparse.models.window_parser import WindowParser
+from refparse.training.exploration import GoldTree
+from refparse.training.presets import SvmRecipe
+from refparse.training.progress import Progress
+from refparse.training.svm import Examples, calibrated_sharpness, dual_epoch
+from refparse.training.svm_examples import label_examples, move_examples
+from refparse.training.task import Task, improves
+
+
+def train_svm(
+    task: Task[SvmRecipe], held_out: tuple[Inputs, list[GoldTree]], seed: int, path: Path
+) -> Iterator[Trained]:
+    """As `train_network`. The probabilities are calibrated on `held_out`."""
+    network, epochs, cost = task.recipe
+    stored = read_arrays(path) if path.exists() else {}
+    record = json.loads(stored["progress"].item()) if stored else {"epochs": 0, "best_dev": {}}
+    network = replace(network, **record.get("settings", {}))
+    weights = network.initial_weights(np.random.default_rng(seed), task.vocabulary)
+    best = {name: stored.get(f"best/{name}") for name in weights}
+    if stored:
+        weights["table"] = stored["table"]
+        yield Trained(network, best, record["best_dev"])
+    if record["epochs"] >= epochs:
+        return
+
+    examples = _examples(network, task, task.vocabulary.inputs(task.tokens), list(task.gold))
+    calibration = _examples(network, task, *held_out) if "sharpness" in weights else None
+    mass = stored["mass"] if stored else examples.initial_mass(cost)
+    words = sum(len(tree.heads) for tree in task.gold)
+    progress = Progress(task.name, epochs, words, record["epochs"])
+    for epoch in range(record["epochs"] + 1, epochs + 1):
+        rng, total_loss = np.random.default_rng([seed, *task.name.encode(), epoch]), 0.0
+        for count, loss in dual_epoch(weights["table"], mass, examples, rng):
+            total_loss += loss
+            progress.advance(epoch, words * count / len(mass))
+        if calibration:
+            scores = class_scores(weights["table"], calibration.hashes, mass.shape[1])
+            weights["sharpness"][0] = calibrated_sharpness(scores, calibration)
+        dev = task.score_on_dev(Trained(network, weights, {}))
+        if is_best := improves(dev, record["best_dev"]):
+            best, record["best_dev"] = (
+                {name: a.copy() for name, a in weights.items()},
+                {"epoch": epoch, **dev},
+            )
+        record |= {"epochs": epoch, "settings": asdict(network)}
+        state = {"table": weights["table"], "mass": mass, "progress": np.array(json.dumps(record))}
+        write_arrays(path, state | {f"best/{name}": array for name, array in best.items()})
+        if is_best:
+            yield Trained(network, best, record["best_dev"])
+        progress.end_epoch(epoch, total_loss / words, dev, is_best)
+
+
+def _examples(network: WindowParser | Labeller, task: Task, inputs: Inputs, gold: list[GoldTree]) -> Examples:
+    if isinstance(network, Labeller):
+        return label_examples(network, task.vocabulary, inputs, gold)
+    return move_examples(network, inputs, gold)

@@ -1,0 +1,85 @@
+"""Sets each kind of network its task: what it reads, what it learns, and how dev scores it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from refparse.metrics.attachment import attachment_scores
+from refparse.metrics.punctuation import PunctuationRule
+from refparse.model import Model, Trained
+from refparse.models.labeller import Labeller
+from refparse.models.stack_parser import StackParser
+from refparse.models.tagger import Tagger
+from refparse.models.vocabulary import FIRST_ROW, Inputs
+from refparse.models.window_parser import WindowParser
+from refparse.pipeline import Pipeline, tag
+from refparse.systems import SCORER, TAGGER
+from refparse.training.exploration import GoldTree
+from refparse.training.loop import train_network
+from refparse.training.presets import HARD_KINDS, Recipe, SvmRecipe
+from refparse.training.progress import log
+from refparse.training.svm_examples import hardest_kinds
+from refparse.training.svm_loop import train_svm
+from refparse.training.task import Task
+from refparse.training.treebank import Treebank, nearest_decodable
+
+
+class Trainer(NamedTuple):
+    model: Model  # with the networks that are trained so far
+    train: Treebank
+    dev: Treebank
+    punctuation: PunctuationRule
+    seed: int
+    jobs: int
+
+    def bests(self, name: str, recipe: Recipe | SvmRecipe, checkpoint: Path) -> Iterator[Trained]:
+        """The best network so far, whenever that changes."""
+        network, vocabulary, train = recipe.network, self.model.vocabulary, self.train
+        spelling = isinstance(network, Tagger)
+        tokens = [vocabulary.tokens(*tagged, spelling) for tagged in zip(train.words, train.tags)]
+        gold = train.gold_trees(vocabulary)
+        # The dynamic oracle needs no such help: it aims at the best tree that it can reach.
+        if not isinstance(network, StackParser | Tagger | Labeller):
+            gold = [nearest_decodable(tree, getattr(network, "single_root", True)) for tree in gold]
+        lesson = vocabulary, tokens, gold, partial(self._dev_scores, name)
+        if isinstance(recipe, Recipe):
+            return train_network(Task(name, recipe, *lesson), self.seed, self.jobs, checkpoint)
+        if name == "n-phase" and not checkpoint.exists():
+            recipe = recipe._replace(network=self._with_hard_kinds(cast(WindowParser, network)))
+        return train_svm(Task(name, recipe, *lesson), self._held_out(), self.seed, checkpoint)
+
+    def _dev_inputs(self) -> Inputs:
+        return Pipeline(self.model, self.model.system).inputs(self.dev.words, self.dev.tags)
+
+    def _held_out(self) -> tuple[Inputs, list[GoldTree]]:
+        unlabelled = (GoldTree(np.array(heads), np.zeros(len(heads), int)) for heads in self.dev.heads)
+        return self._dev_inputs(), [nearest_decodable(tree, single_root=True) for tree in unlabelled]
+
+    def _with_hard_kinds(self, parser: WindowParser) -> WindowParser:
+        yamada, weights, _ = self.model.networks["yamada"]
+        kinds = hardest_kinds(cast(WindowParser, yamada), weights, *self._held_out(), HARD_KINDS)
+        tags = ["(unknown)"] * FIRST_ROW + self.model.vocabulary.tags
+        log.info("n-phase puts off: %s", ", ".join(f"{tags[a]} {tags[b]}" for a, b in kinds) or "nothing")
+        return replace(parser, hard_kinds=[list(kind) for kind in kinds])
+
+    def _dev_scores(self, name: str, trained: Trained) -> dict[str, float]:
+        network, dev = trained.network, self.dev
+        if isinstance(network, Tagger):
+            return {
+                "tags": agreement(tag(replace(self.model, networks={TAGGER: trained}), dev.words), dev.tags)
+            }
+        if isinstance(network, Labeller):
+            labels = network.predict(trained.weights, self.model.vocabulary, self._dev_inputs(), dev.heads)
+            return {"labels": agreement(labels, [sentence.labels for sentence in dev.sentences])}
+        model = replace(self.model, networks=self.model.networks | {name: trained})
+        parses = Pipeline(model, name).parse(dev.words, dev.tags)
+        scores = attachment_scores(dev.sentences, parses, self.punctuation)
+        return {"uas": scores.uas} if name == SCORER else {"uas": scores.uas, "las": scores.las}
+
+
+def agreement(these: list[list[str]], those: list[list[str]]) -> float:
+    return 100 * float(np.mean([a == b for pair in zip(these, those) for a, b in zip(*pair)]))
