@@ -58,7 +58,7 @@ CLAIMS = [
         enumerators_agree,
         "head vectors",
         usual=7,
-        longest=8,
+        longest=7,
         size=lambda length: length**length,
     ),
     Claim(

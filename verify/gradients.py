@@ -111,11 +111,11 @@ def primitives(length: int) -> Evidence:
             tuple(each.astype(float) for each in arguments),
             100 * float(np.finfo(precision).eps),
         )
-        every_argument = tuple(range(len(shapes)))
-        fast_vjp, found = make_vjp(fast, every_argument)(*arguments)
-        true_vjp, expected = make_vjp(definition, every_argument)(*exact)
+        true_vjp, expected = make_vjp(definition, tuple(range(len(shapes))))(*exact)
         upstream = rng.normal(size=np.shape(expected)).astype(precision)
-        outputs = zip([found, *fast_vjp(upstream)], [expected, *true_vjp(upstream.astype(float))])
+        # One argument at a time: in a tuple, autograd would cast each gradient and hide its precision.
+        gradients = [make_vjp(fast, number)(*arguments)[0](upstream) for number in range(len(shapes))]
+        outputs = zip([fast(*arguments), *gradients], [expected, *true_vjp(upstream.astype(float))])
         for number, (ours, theirs) in enumerate(outputs):
             what = f"{name} in {precision.__name__}: " + (f"gradient {number}" if number else "the output")
             expect_close(what, ours, theirs, tolerance)

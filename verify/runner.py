@@ -1,19 +1,23 @@
 """Chooses claims and lengths, runs each pair as one task, and reaches a verdict on each claim."""
 
 import logging
+import signal
 import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing import get_context
 from typing import NamedTuple
 
 from refparse.errors import InputError
-from refparse.workers import Workers
 
 from .claim import Claim, Evidence, Mismatch
 from .registry import CLAIMS
 
 HOLDS, REFUTED, TOO_SHORT, FAILED, CRASHED = "holds", "refuted", "too short to refute", "failed", "crashed"
 SHORT = 4  # words. These lengths run first, and a claim that fails on them goes no further.
+
+Task = tuple[str, int]  # a claim's name, and a length
 
 log = logging.getLogger("refparse")
 
@@ -80,12 +84,13 @@ def longest_lengths(claims: Sequence[Claim], max_length: int | None) -> dict[str
 def run(claims: Sequence[Claim], max_length: int | None, jobs: int) -> list[Result]:
     reach = longest_lengths(claims, max_length)
     tasks = [(name, length) for name, longest in reach.items() for length in range(1, longest + 1)]
-    with Workers(jobs, None) as workers:
-        done = _attempt_all([task for task in tasks if task[1] <= SHORT], workers)
+    quick = [(name, length) for name, length in tasks if length <= min(SHORT, CLAIMS[name].usual)]
+    with _unordered_map(jobs) as map_tasks:
+        done = _attempt_all(quick, map_tasks)
         faulty = {name for (name, _), each in done.items() if each.fault}
-        rest = [(name, length) for name, length in tasks if length > SHORT and name not in faulty]
-        # A claim's last length takes most of its time; starting with those keeps the cores busy to the end.
-        done |= _attempt_all(sorted(rest, key=lambda task: reach[task[0]] - task[1]), workers)
+        rest = [task for task in tasks if task not in done and task[0] not in faulty]
+        # The longest go first, which keeps every core busy to the end.
+        done |= _attempt_all(sorted(rest, key=lambda task: -task[1]), map_tasks)
     results = [Result(claim, []) for claim in claims]
     for claim, attempts in results:
         for length in range(1, reach[claim.name] + 1):
@@ -95,17 +100,29 @@ def run(claims: Sequence[Claim], max_length: int | None, jobs: int) -> list[Resu
     return results
 
 
-def _attempt_all(tasks: list[tuple[str, int]], workers: Workers[None]) -> dict[tuple[str, int], Attempt]:
+@contextmanager
+def _unordered_map(jobs: int) -> Iterator[Callable]:
+    """A task can take minutes, so none may wait for an earlier one, and Ctrl-C must stop those that run."""
+    if jobs == 1:
+        yield map
+        return
+    with get_context("spawn").Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield pool.imap_unordered
+
+
+def _attempt_all(tasks: list[Task], map_tasks: Callable) -> dict[Task, Attempt]:
     done = {}
-    for task, each in zip(tasks, workers.map(_attempt_by_name, tasks)):
+    for task, each in map_tasks(_attempt_task, tasks):
         done[task] = each
-        if each.seconds > 2:
-            log.info("checked %s at %d words in %.0f s", *task, each.seconds)
+        if each.fault or each.seconds > 2:
+            outcome = each.fault or f"{each.evidence.cases:,} cases"
+            log.info("%s at length %d: %s, %.0f s", *task, outcome, each.seconds)
     return done
 
 
-def _attempt_by_name(_: None, task: tuple[str, int]) -> Attempt:
-    return attempt(CLAIMS[task[0]], task[1])
+def _attempt_task(task: Task) -> tuple[Task, Attempt]:
+    name, length = task
+    return task, attempt(CLAIMS[name], length)
 
 
 def attempt(claim: Claim, length: int) -> Attempt:

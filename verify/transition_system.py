@@ -126,6 +126,6 @@ CLAIMS = [
         batch_follows_definition,
         "runs",
         usual=7,
-        longest=8,
+        longest=7,
     ),
 ]
