@@ -16,6 +16,8 @@ MODULES = [
     "gradients",
     "stack_lstm",
     "long_sentences",
+    "window_systems",
+    "beams",
 ]
 
 CLAIMS: dict[str, Claim] = {

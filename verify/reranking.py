@@ -1,6 +1,7 @@
 """Claim 6: Algorithm 3, under each reading of Eq. 12, with a random classifier in place of the network."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -48,6 +49,11 @@ class RandomPolicy:
         moves[rows] = self.actions.move[actions]
         return self.states.apply(moves)
 
+    def take(self, rows: np.ndarray) -> "RandomPolicy":
+        taken = copy(self)
+        taken.sentences, taken.states = [self.sentences[row] for row in rows], self.states.take(rows)
+        return taken
+
 
 class Options(NamedTuple):
     """The legal actions of a state, by enumeration."""
@@ -58,7 +64,7 @@ class Options(NamedTuple):
     log_mass: np.ndarray  # and log Σ exp(score) over them
 
 
-def _options(sentence: Sentence, state: machine.State, single_root: bool) -> Options:
+def enumerated_options(sentence: Sentence, state: machine.State, single_root: bool) -> Options:
     totals = {
         move: _scores_of_trees(sentence, after, single_root)
         for move, after in machine.successors(state).items()
@@ -131,7 +137,7 @@ def _check(betas: tuple[float, ...], length: int) -> Evidence:
         for i, n in enumerate([length] * SENTENCES + list(range(1, length)))
     ]
     for single_root in ROOT_MODES:
-        options = [cache(partial(_options, each, single_root=single_root)) for each in sentences]
+        options = [cache(partial(enumerated_options, each, single_root=single_root)) for each in sentences]
         best = [
             tree_scores(scores, tree_table(len(scores) - 1, single_root)).max() for scores, _ in sentences
         ]

@@ -13,7 +13,7 @@ from refparse.nn.autodiff import Weights
 from refparse.nn.layers import log_softmax
 from refparse.transitions import arc_eager, yamada
 from refparse.transitions.state_batch import IDLE
-from refparse.transitions.windows import NOTHING, Machine, Nivre, TagPair, Yamada
+from refparse.transitions.windows import NOTHING, Machine, Nivre, Yamada
 
 MAX_DISTANCE = 6
 FEATURES = 34  # that `Partial.features` gives
@@ -74,14 +74,14 @@ class WindowParser:
         return {"table": empty_table(self.bits, len(self.builds_arc)), "sharpness": np.ones(1, np.float32)}
 
     def start(self, inputs: Inputs) -> Iterator[Partial]:
-        kinds: list[TagPair] = [(left, right) for left, right in self.hard_kinds]
+        kinds = tuple((left, right) for left, right in self.hard_kinds)
         for root, size in zip(inputs.roots, inputs.sizes.tolist()):
             words, tags = inputs.words[root : root + size].tolist(), inputs.tags[root : root + size].tolist()
             subtrees = (*map(Subtree, words, tags), Subtree())
             if self.transitions == "nivre":
                 yield Partial(Nivre(arc_eager.State.initial(size - 1)), subtrees)
             else:
-                yield Partial(Yamada(yamada.State.initial(size - 1), tags, kinds), subtrees)
+                yield Partial(Yamada(yamada.State.initial(size - 1), tuple(tags), kinds), subtrees)
 
     def hashes(self, features: np.ndarray, phases: np.ndarray) -> np.ndarray:
         """Each phase has weights of its own, which add to weights that all the phases share."""

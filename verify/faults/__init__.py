@@ -13,6 +13,7 @@ AREAS = [
     "transitions",
     "search",
     "networks",
+    "ungreedy",
 ]
 
 FAULTS: list[Fault] = [fault for area in AREAS for fault in import_module(f".{area}", __name__).FAULTS]
