@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: verify verify-deep verify-faults train test lint data ptb ctb
+.PHONY: verify verify-deep verify-faults train test lint data ptb ctb ungreedy
 .DELETE_ON_ERROR:
 
 verify: $(READY)
@@ -28,12 +28,16 @@ lint: $(READY)-lint
 	$(BIN)/mypy
 
 # These reach the shell only through the environment, so that a path with $, quotes or spaces stays text.
-SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR
+SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS
 unexport $(SETTINGS)
 $(foreach name,$(SETTINGS),$(eval export MAKE_SETTING_$(name) := $$(value $(name))))
 option = $${MAKE_SETTING_$(2):+"--$(1)=$$MAKE_SETTING_$(2)"}
 RECIPE_OPTIONS = $(call option,embeddings,EMBEDDINGS) $(call option,epochs,EPOCHS) \
 	$(call option,encoding,ENCODING) $(call option,run,RUN) $(call option,jobs,JOBS)
+PAPER := zhou
+TABLE_OF_zhou := table_3
+TABLE_OF_duan := table_1
+CTB_TABLE = $(or $(TABLE_OF_$(value PAPER)),$(error PAPER is zhou or duan))
 
 data: $(READY)
 	@exec $(BIN)/python -m refparse.recipes.download treebanks $(call option,mirror,MIRROR)
@@ -42,7 +46,11 @@ ptb: $(READY)
 	@exec $(BIN)/python -m refparse.recipes.table_3 ptb $(call option,source,PTB) $(RECIPE_OPTIONS)
 
 ctb: $(READY)
-	@exec $(BIN)/python -m refparse.recipes.table_3 ctb $(call option,source,CTB) $(RECIPE_OPTIONS)
+	@exec $(BIN)/python -m refparse.recipes.$(CTB_TABLE) ctb $(call option,source,CTB) $(RECIPE_OPTIONS)
+
+ungreedy: $(READY)
+	@exec $(BIN)/python -m refparse.recipes.table_1 $(RECIPE_OPTIONS) -- \
+		"$${MAKE_SETTING_TREEBANKS:-treebanks}/zh_gsd" "$${MAKE_SETTING_TREEBANKS:-treebanks}/en_ewt"
 
 $(READY): setup.py
 	$(PYTHON) -m venv .venv

@@ -12,6 +12,7 @@ import numpy as np
 
 from refparse.corpus.text_files import text_output
 from refparse.errors import InputError
+from refparse.models.arc_check import ArcCheck
 from refparse.models.array_files import read_arrays, write_arrays
 from refparse.models.labeller import Labeller
 from refparse.models.scorer import Scorer
@@ -28,13 +29,14 @@ MANIFEST = "model.json"
 _ARRAY_FILE = re.compile(r"[a-z-]+-[0-9a-f]{16}\.npz")
 _MIXINGS = ("mixings", "beam_mixings")
 
-Network = Scorer | StackParser | Tagger | WindowParser | Labeller
+Network = Scorer | StackParser | Tagger | WindowParser | Labeller | ArcCheck
 _NETWORK_TYPES = {
     "tagger": Tagger,
     "scorer": Scorer,
     **dict.fromkeys(["base", "ch"], StackParser),
     **dict.fromkeys(["yamada", "nivre", "n-phase"], WindowParser),
     "labeller": Labeller,
+    "arc-check": ArcCheck,
 }
 
 

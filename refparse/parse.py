@@ -31,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--engine", choices=["cubic", "literal"], help="of future rewards; literal is Algorithm 2, and slow")
     add("--search", choices=SEARCHES, default="greedy", help="Duan et al.'s beams (default: greedy)")
     add("--beam", type=positive, metavar="K", help=f"the width of pacm or papm (default: {USUAL_BEAM})")
+    add("--no-arc-check", action="store_true", help="yamada's beams use the move classifier alone")
     add("--trace", metavar="FILE", help="write each step, for refparse audit trace; uses one core")
     arguments.add_jobs()
     return run_command(arguments, _run, argv)
@@ -70,6 +71,7 @@ def _pipeline(options: argparse.Namespace) -> "Pipeline":
     mixing = mixing._replace(reading=options.reading or mixing.reading, beta=beta)
     if search != "greedy" and not mixing.is_logarithmic:
         raise InputError("a beam sums log-probabilities, so its --reading is log or log-sum")
+    pipeline = pipeline._replace(checks_arcs=not options.no_arc_check)
     return pipeline._replace(
         mixing=mixing, engine=options.engine or pipeline.engine, search=search, beam=beam
     )

@@ -1,6 +1,7 @@
 """From words to trees, with one of a model's systems."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from refparse.batch import best_trees
 from refparse.batching import batches_by_length
 from refparse.errors import InputError
 from refparse.model import Model
+from refparse.models.arc_check import ArcCheck
 from refparse.models.labeller import Labeller
 from refparse.models.live_parser import LiveParser
 from refparse.models.scorer import Scorer
@@ -16,11 +18,12 @@ from refparse.models.stack_parser import StackParser
 from refparse.models.tagger import Tagger
 from refparse.models.vocabulary import Inputs
 from refparse.models.window_parser import WindowHypotheses, WindowParser
+from refparse.nn.autodiff import Weights
 from refparse.search.beam import Hypotheses, beam_search
 from refparse.search.mixing import GREEDY, Mixing
 from refparse.search.policy_hypotheses import PolicyHypotheses
 from refparse.search.reranking import Decision, decode
-from refparse.systems import LABELLER, SCORER, SYSTEMS, TAGGER
+from refparse.systems import ARC_CHECK, LABELLER, SCORER, SYSTEMS, TAGGER
 
 BATCH_WORDS = 2500
 Words = Sequence[str]
@@ -55,6 +58,7 @@ class Pipeline(NamedTuple):
     engine: str = "cubic"
     search: str = "greedy"
     beam: int = 1
+    checks_arcs: bool = True
 
     @staticmethod
     def of(model: Model, system: str | None = None) -> "Pipeline":
@@ -98,11 +102,7 @@ class Pipeline(NamedTuple):
             trees = best_trees(scores, single_root=network.single_root)
             return [Parse(tree.heads, vocabulary.plain_labels(tree.heads)) for tree in trees]
         if isinstance(network, WindowParser):
-            heads = self._searched(WindowHypotheses(network, weights, list(network.start(inputs))))
-            labeller, weights, _ = self.model.networks[LABELLER]
-            return list(
-                map(Parse, heads, cast(Labeller, labeller).predict(weights, vocabulary, inputs, heads))
-            )
+            return self._parse_by_svm(network, weights, inputs)
         policy = LiveParser(cast(StackParser, network), weights, inputs, vocabulary.actions)
         if self.search == "greedy":
             decoded = decode(policy, scores, self.mixing, self.engine, observer)
@@ -111,6 +111,19 @@ class Pipeline(NamedTuple):
                 PolicyHypotheses.start(policy, scores, self.mixing.semiring, self.engine)
             )
         return [Parse(heads, [vocabulary.labels[label] for label in labels]) for heads, labels in decoded]
+
+    def _parse_by_svm(self, parser: WindowParser, weights: Weights, inputs: Inputs) -> list[Parse]:
+        hypotheses, networks = (
+            WindowHypotheses(parser, weights, list(parser.start(inputs))),
+            self.model.networks,
+        )
+        if self.search != "greedy" and self.checks_arcs and ARC_CHECK in SYSTEMS[self.system]:
+            check, weights, _ = networks[ARC_CHECK]
+            hypotheses.check = partial(cast(ArcCheck, check).log_probability_right, weights)
+        heads, (labeller, weights, _) = self._searched(hypotheses), networks[LABELLER]
+        return list(
+            map(Parse, heads, cast(Labeller, labeller).predict(weights, self.model.vocabulary, inputs, heads))
+        )
 
     def _searched(self, hypotheses: Hypotheses) -> list[Any]:
         return beam_search(hypotheses, self.beam, self.search == "papm", self.mixing.beta)

@@ -2,14 +2,14 @@
 
 from refparse.errors import InputError
 
-SCORER, TAGGER, LABELLER = "scorer", "tagger", "labeller"
+SCORER, TAGGER, LABELLER, ARC_CHECK = "scorer", "tagger", "labeller", "arc-check"
 SYSTEMS = {
     "scorer": (SCORER,),
     "base": ("base",),
     "ch": ("ch",),
     "base-global": ("base", SCORER),
     "ch-global": ("ch", SCORER),
-    "yamada": ("yamada", LABELLER),
+    "yamada": ("yamada", LABELLER, ARC_CHECK),
     "nivre": ("nivre", LABELLER),
     "n-phase": ("n-phase", LABELLER),
 }

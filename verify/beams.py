@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from refparse.charts.semirings import LOG_SUM, MAX
+from refparse.models.arc_check import ArcCheck
 from refparse.models.vocabulary import Inputs
 from refparse.models.window_parser import Partial, WindowHypotheses, WindowParser
 from refparse.search.beam import Hypotheses, beam_search
@@ -42,19 +43,22 @@ def _window_setting(parser: WindowParser, lengths: list[int], rng: np.random.Gen
     weights = {"table": table, "sharpness": np.ones(1, np.float32)}
     starts = list(parser.start(Inputs(sizes, words, tags, np.zeros((sizes.sum(), 0)))))
 
+    check = partial(ArcCheck(BITS).log_probability_right, weights) if parser.hard_kinds else None
+
     @cache
     def options(state: Partial) -> list[Option]:
         if state.machine.is_final:
             return []
         moves = list(zip(parser.log_probabilities(weights, [state])[0].tolist(), parser.builds_arc.tolist()))
         doubt = max(np.exp(log_p) for log_p, is_arc in moves if is_arc)
+        checked = check([state.features()])[0] if check and state.follows_an_arc else 0
         return [
-            Option(state.after(move, is_arc, doubt), log_p, is_arc)
+            Option(state.after(move, is_arc, doubt), log_p + float(checked), is_arc)
             for move, (log_p, is_arc) in enumerate(moves)
             if log_p > -np.inf
         ]
 
-    hypotheses, plain = partial(WindowHypotheses, parser, weights, starts), Search(options, 1)
+    hypotheses, plain = partial(WindowHypotheses, parser, weights, starts, check), Search(options, 1)
     chains = [(plain, Chain(start)) for start in starts]
     return Setting(
         str(parser), hypotheses, 1, chains, lambda end: end.machine.tree(), parser.transitions == "nivre"

@@ -15,7 +15,7 @@ from refparse.errors import InputError
 from refparse.model import load_model
 from refparse.pipeline import Pipeline
 from refparse.search.mixing import Mixing
-from refparse.systems import READINGS, SYSTEMS, is_reranked
+from refparse.systems import READINGS, SYSTEMS, is_reranked, is_svm
 
 log = logging.getLogger(__name__)
 
@@ -92,8 +92,8 @@ def _pipeline(header: Line, place: str, model: Path) -> Pipeline:
         raise InputError(
             f"{place}: the trace has version {brief(header['trace'])}; this refparse reads {VERSION}"
         )
-    if (system := field(header, "system", place)) not in list(SYSTEMS):
-        raise InputError(f'{place}: "system" is {brief(system)}, not one of {", ".join(SYSTEMS)}')
+    if (system := field(header, "system", place)) not in (traced := [s for s in SYSTEMS if not is_svm(s)]):
+        raise InputError(f'{place}: "system" is {brief(system)}, not one of {", ".join(traced)}')
     pipeline = Pipeline.of(load_model(model), system)
     if not is_reranked(system):
         return pipeline

@@ -1,6 +1,7 @@
 """UAS and LAS, and Duan's dependency accuracy, root accuracy and complete match."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from refparse.corpus.sentences import Sentence
@@ -66,18 +67,21 @@ def attachments(
     ]
 
 
+# What each measure counts in one sentence, as right or wrong.
+OUTCOMES: dict[str, Callable[[Sequence[Attachment]], list[bool]]] = {
+    "uas": lambda words: [word.has_head for word in scored(words)],
+    "las": lambda words: [word.has_head_and_label for word in scored(words)],
+    "da": lambda words: [word.has_head for word in scored(words) if word.gold_head != ROOT],
+    "ra": lambda words: [word.has_head for word in words if word.gold_head == ROOT],
+    "cm": lambda words: [all(word.has_head for word in scored(words))],
+}
+
+
 def scores_of(sentences: Sequence[Sequence[Attachment]]) -> AttachmentScores:
-    words = [word for sentence in sentences for word in sentence]
-    kept = scored(words)
+    shares = {name: _share(chain(*map(outcomes, sentences))) for name, outcomes in OUTCOMES.items()}
+    left_out = [word.left_out for sentence in sentences for word in sentence]
     return AttachmentScores(
-        uas=_share(word.has_head for word in kept),
-        las=_share(word.has_head_and_label for word in kept),
-        da=_share(word.has_head for word in kept if word.gold_head != ROOT),
-        ra=_share(word.has_head for word in words if word.gold_head == ROOT),
-        cm=_share(all(word.has_head for word in scored(sentence)) for sentence in sentences),
-        sentences=len(sentences),
-        words_scored=len(kept),
-        words_left_out=len(words) - len(kept),
+        **shares, sentences=len(sentences), words_scored=left_out.count(False), words_left_out=sum(left_out)
     )
 
 

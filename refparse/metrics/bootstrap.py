@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refparse.metrics.attachment import Attachment, scored
+from refparse.metrics.attachment import OUTCOMES, Attachment, percentage
 
 RESAMPLES = 10_000
+Sentences = Sequence[Sequence[Attachment]]
 
 
 class Difference(NamedTuple):
@@ -20,28 +21,32 @@ class Difference(NamedTuple):
 
 
 def paired_bootstrap(
-    first: Sequence[Sequence[Attachment]], second: Sequence[Sequence[Attachment]]
+    first: Sentences, second: Sentences, measures: Sequence[str] = ("uas", "las")
 ) -> dict[str, Difference]:
+    differences = {}
+    for measure in measures:
+        (ours, counted), (theirs, _) = _counts(first, measure), _counts(second, measure)
+        observed = percentage(int((ours - theirs).sum()), int(counted.sum()))
+        differences[measure] = _difference(observed, _resampled(ours - theirs, counted))
+    return differences
+
+
+def interval(sentences: Sentences, measure: str) -> list[float]:
+    """The ends of the 95% interval of one parser's score."""
+    return np.percentile(_resampled(*_counts(sentences, measure)), [2.5, 97.5]).tolist()
+
+
+def _counts(sentences: Sentences, measure: str) -> np.ndarray:
+    """How many outcomes are right, and how many there are, in each sentence that has any."""
+    outcomes = filter(None, map(OUTCOMES[measure], sentences))
+    return np.array([(sum(each), len(each)) for each in outcomes], int).reshape(-1, 2).T
+
+
+def _resampled(right: np.ndarray, counted: np.ndarray) -> np.ndarray:
     """Resamples whole sentences, since the errors within one are not independent."""
-    ours, theirs = _counts(first), _counts(second)
-    words, leads = ours[0], ours[1:] - theirs[1:]
     random = np.random.default_rng(0)
-    resampled = np.empty((RESAMPLES, 2))
-    for row in resampled:
-        times_drawn = np.bincount(random.integers(len(words), size=len(words)), minlength=len(words))
-        row[:] = 100 * (leads @ times_drawn) / (words @ times_drawn)
-    observed = 100 * leads.sum(axis=1) / words.sum()
-    return {name: _difference(observed[i], resampled[:, i]) for i, name in enumerate(("uas", "las"))}
-
-
-def _counts(sentences: Sequence[Sequence[Attachment]]) -> np.ndarray:
-    """Shape (3, sentences with a scored word): those words, their right heads, their right labelled arcs."""
-    rows = [
-        (len(words), sum(word.has_head for word in words), sum(word.has_head_and_label for word in words))
-        for words in map(scored, sentences)
-        if words
-    ]
-    return np.array(rows).T
+    draws = (random.integers(len(counted), size=len(counted)) for _ in range(RESAMPLES))
+    return np.array([percentage(right[drawn].sum(), counted[drawn].sum()) for drawn in draws])
 
 
 def _difference(observed: float, resampled: np.ndarray) -> Difference:

@@ -1,6 +1,6 @@
 """Duan et al.'s classifier: an SVM over the words and tags in a window of subtrees, and of their children."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -42,6 +42,7 @@ class Partial(NamedTuple):
 
     machine: Machine
     subtrees: tuple[Subtree, ...]  # of ROOT and each word, and last the empty one that NOTHING indexes
+    follows_an_arc: bool = False
 
     def features(self) -> tuple[int, ...]:
         """Less is seen of a subtree the further it is from the pair in question."""
@@ -55,7 +56,7 @@ class Partial(NamedTuple):
         if builds_arc:
             head, dependent = self.machine.arc(move)
             at = (*at[:head], at[head].with_child(at[dependent], dependent < head), *at[head + 1 :])
-        return Partial(self.machine.after(move, doubt), at)
+        return Partial(self.machine.after(move, doubt), at, builds_arc)
 
 
 @dataclass(frozen=True)
@@ -99,18 +100,27 @@ class WindowParser:
         return np.where([machine.legal() for machine in machines], log_probabilities, -np.inf)
 
 
+@dataclass
 class WindowHypotheses:
     """What `beam_search` needs of a window parser."""
 
-    def __init__(self, parser: WindowParser, weights: Weights, partials: Sequence[Partial]) -> None:
-        self.parser, self.weights, self.partials = parser, weights, partials
-        self.builds_arc = parser.builds_arc
-        self.is_final = np.array([partial.machine.is_final for partial in partials], bool)
-        self._doubts = np.zeros(len(partials))
+    parser: WindowParser
+    weights: Weights
+    partials: Sequence[Partial]
+    # The log-probability that the latest arc was right, from the features after it. Every next move pays it.
+    check: Callable[[list[tuple[int, ...]]], np.ndarray] | None = None
+
+    def __post_init__(self) -> None:
+        self.builds_arc = self.parser.builds_arc
+        self.is_final = np.array([partial.machine.is_final for partial in self.partials], bool)
+        self._doubts = np.zeros(len(self.partials))
 
     def choices(self, rows: np.ndarray) -> tuple[np.ndarray, None]:
-        log_probabilities = self.parser.log_probabilities(self.weights, [self.partials[row] for row in rows])
-        self._doubts[rows] = np.exp(log_probabilities[:, self.builds_arc].max(axis=1), dtype=np.float64)
+        partials = [self.partials[row] for row in rows]
+        log_probabilities = self.parser.log_probabilities(self.weights, partials).astype(np.float64)
+        self._doubts[rows] = np.exp(log_probabilities[:, self.builds_arc].max(axis=1))
+        if self.check and (fresh := [i for i, partial in enumerate(partials) if partial.follows_an_arc]):
+            log_probabilities[fresh] += self.check([partials[i].features() for i in fresh])[:, None]
         return log_probabilities, None
 
     def branch(self, parents: np.ndarray, moves: np.ndarray) -> "WindowHypotheses":
@@ -119,7 +129,7 @@ class WindowHypotheses:
             self.partials[parent] if step[0] == IDLE else self.partials[parent].after(*step)
             for parent, step in zip(parents.tolist(), steps)
         ]
-        return WindowHypotheses(self.parser, self.weights, partials)
+        return WindowHypotheses(self.parser, self.weights, partials, self.check)
 
     def parse(self, row: int) -> list[int]:
         return self.partials[row].machine.tree()

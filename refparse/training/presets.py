@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from refparse.models.arc_check import ArcCheck
 from refparse.models.labeller import Labeller
 from refparse.models.scorer import Scorer
 from refparse.models.stack_parser import StackParser
@@ -21,7 +22,7 @@ class Recipe(NamedTuple):
 
 
 class SvmRecipe(NamedTuple):
-    network: WindowParser | Labeller
+    network: WindowParser | Labeller | ArcCheck
     epochs: int
     cost: float  # C
 
@@ -35,6 +36,7 @@ def paper_preset(single_root: bool) -> dict[str, Recipe | SvmRecipe]:
         "ch": Recipe(StackParser(single_root, abstractors=3), epochs=20, dropout=0.2),
         "labeller": SvmRecipe(Labeller(), epochs=4, cost=0.01),
         "yamada": SvmRecipe(WindowParser("yamada"), epochs=6, cost=0.002),
+        "arc-check": SvmRecipe(ArcCheck(), epochs=3, cost=0.002),
         "nivre": SvmRecipe(WindowParser("nivre"), epochs=6, cost=0.002),
         "n-phase": SvmRecipe(WindowParser("yamada"), epochs=6, cost=0.001),  # it has twice the features
     }

@@ -77,7 +77,9 @@ class TrainingRun:
 
     def run(self) -> None:
         options, model = self.options, self.model
-        wanted = {TAGGER, *SYSTEMS[options.system]} | ({"yamada"} if options.system == "n-phase" else set())
+        wanted = {TAGGER, *SYSTEMS[options.system]}
+        if options.system == "n-phase":  # its hard kinds come from Yamada's errors
+            wanted.update(SYSTEMS["yamada"])
         for name, recipe in self.recipes.items():
             if name in wanted:
                 self._train(name, recipe._replace(epochs=options.epochs or recipe.epochs))

@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from refparse.models.arc_check import RIGHT, WRONG, ArcCheck
 from refparse.models.labeller import Labeller, allowed_labels
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.models.window_parser import FEATURES, Partial, WindowParser
@@ -13,6 +14,8 @@ from refparse.nn.autodiff import Weights
 from refparse.training.exploration import GoldTree
 from refparse.training.svm import Examples
 from refparse.transitions.windows import TagPair, Yamada
+
+NEAR_MISS = 1.3  # in margins; training has pushed most wrong moves to a margin of 1
 
 
 def _decisions(parser: WindowParser, partial: Partial, tree: GoldTree) -> Iterator[tuple[Partial, int]]:
@@ -38,6 +41,24 @@ def move_examples(parser: WindowParser, inputs: Inputs, gold: Sequence[GoldTree]
         moves.append(table[:, FEATURES + 1].copy())
         allowed.append(table[:, FEATURES + 2 :].astype(bool))
     return Examples(*map(np.concatenate, (hashes, moves, allowed)))
+
+
+def check_examples(
+    check: ArcCheck, parser: WindowParser, weights: Weights, inputs: Inputs, gold: Sequence[GoldTree]
+) -> Examples:
+    """The states after each of the oracle's arcs, and after each wrong arc that the parser finds tempting."""
+    hashes, verdicts = [], []
+    for start, tree in zip(parser.start(inputs), gold):
+        decisions, rows = list(_decisions(parser, start, tree)), {}
+        scores = parser.log_probabilities(weights, [each for each, _ in decisions]) if decisions else []
+        for (partial, move), of_moves in zip(decisions, scores):
+            tempting = of_moves > of_moves[move] - NEAR_MISS * weights["sharpness"]
+            for arc in np.flatnonzero(tempting & parser.builds_arc).tolist():
+                if not (after := partial.after(arc, builds_arc=True)).machine.is_final:
+                    rows[after.features()] = RIGHT if arc == move else WRONG
+        hashes.append(check.hashes(np.array(list(rows), int).reshape(len(rows), FEATURES)))
+        verdicts += rows.values()
+    return Examples(np.concatenate(hashes), np.array(verdicts, int), np.ones((len(verdicts), 2), bool))
 
 
 def label_examples(

@@ -1,28 +1,29 @@
 """Trains one SVM, an epoch at a time, on one core."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
-from refparse.model import Trained
+from refparse.model import Network, Trained
 from refparse.models.array_files import read_arrays, write_arrays
-from refparse.models.labeller import Labeller
 from refparse.models.pair_svm import class_scores
 from refparse.models.vocabulary import Inputs
-from refparse.models.window_parser import WindowParser
 from refparse.training.exploration import GoldTree
 from refparse.training.presets import SvmRecipe
 from refparse.training.progress import Progress
 from refparse.training.svm import Examples, calibrated_sharpness, dual_epoch
-from refparse.training.svm_examples import label_examples, move_examples
 from refparse.training.task import Task, improves
 
 
 def train_svm(
-    task: Task[SvmRecipe], held_out: tuple[Inputs, list[GoldTree]], seed: int, path: Path
+    task: Task[SvmRecipe],
+    examples_of: Callable[[Network, Inputs, Sequence[GoldTree]], Examples],
+    held_out: tuple[Inputs, list[GoldTree]],
+    seed: int,
+    path: Path,
 ) -> Iterator[Trained]:
     """As `train_network`. The probabilities are calibrated on `held_out`."""
     network, epochs, cost = task.recipe
@@ -37,8 +38,8 @@ def train_svm(
     if record["epochs"] >= epochs:
         return
 
-    examples = _examples(network, task, task.vocabulary.inputs(task.tokens), list(task.gold))
-    calibration = _examples(network, task, *held_out) if "sharpness" in weights else None
+    examples = examples_of(network, task.vocabulary.inputs(task.tokens), task.gold)
+    calibration = examples_of(network, *held_out) if "sharpness" in weights else None
     mass = stored["mass"] if stored else examples.initial_mass(cost)
     words = sum(len(tree.heads) for tree in task.gold)
     progress = Progress(task.name, epochs, words, record["epochs"])
@@ -62,9 +63,3 @@ def train_svm(
         if is_best:
             yield Trained(network, best, record["best_dev"])
         progress.end_epoch(epoch, total_loss / words, dev, is_best)
-
-
-def _examples(network: WindowParser | Labeller, task: Task, inputs: Inputs, gold: list[GoldTree]) -> Examples:
-    if isinstance(network, Labeller):
-        return label_examples(network, task.vocabulary, inputs, gold)
-    return move_examples(network, inputs, gold)

@@ -1,6 +1,6 @@
 """Sets each kind of network its task: what it reads, what it learns, and how dev scores it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,21 +8,25 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from refparse.metrics.attachment import attachment_scores
+from refparse.metrics.attachment import attachment_scores, percentage
 from refparse.metrics.punctuation import PunctuationRule
-from refparse.model import Model, Trained
+from refparse.model import Model, Network, Trained
+from refparse.models.arc_check import VERDICTS, ArcCheck
 from refparse.models.labeller import Labeller
+from refparse.models.pair_svm import class_scores
 from refparse.models.stack_parser import StackParser
 from refparse.models.tagger import Tagger
 from refparse.models.vocabulary import FIRST_ROW, Inputs
 from refparse.models.window_parser import WindowParser
+from refparse.nn.autodiff import Weights
 from refparse.pipeline import Pipeline, tag
 from refparse.systems import SCORER, TAGGER
 from refparse.training.exploration import GoldTree
 from refparse.training.loop import train_network
 from refparse.training.presets import HARD_KINDS, Recipe, SvmRecipe
 from refparse.training.progress import log
-from refparse.training.svm_examples import hardest_kinds
+from refparse.training.svm import Examples
+from refparse.training.svm_examples import check_examples, hardest_kinds, label_examples, move_examples
 from refparse.training.svm_loop import train_svm
 from refparse.training.task import Task
 from refparse.training.treebank import Treebank, nearest_decodable
@@ -50,7 +54,18 @@ class Trainer(NamedTuple):
             return train_network(Task(name, recipe, *lesson), self.seed, self.jobs, checkpoint)
         if name == "n-phase" and not checkpoint.exists():
             recipe = recipe._replace(network=self._with_hard_kinds(cast(WindowParser, network)))
-        return train_svm(Task(name, recipe, *lesson), self._held_out(), self.seed, checkpoint)
+        return train_svm(Task(name, recipe, *lesson), self._examples, self._held_out(), self.seed, checkpoint)
+
+    def _examples(self, network: Network, inputs: Inputs, gold: Sequence[GoldTree]) -> Examples:
+        if isinstance(network, Labeller):
+            return label_examples(network, self.model.vocabulary, inputs, gold)
+        if isinstance(network, ArcCheck):
+            return check_examples(network, *self._yamada(), inputs, gold)
+        return move_examples(cast(WindowParser, network), inputs, gold)
+
+    def _yamada(self) -> tuple[WindowParser, Weights]:
+        parser, weights, _ = self.model.networks["yamada"]
+        return cast(WindowParser, parser), weights
 
     def _dev_inputs(self) -> Inputs:
         return Pipeline(self.model, self.model.system).inputs(self.dev.words, self.dev.tags)
@@ -60,8 +75,7 @@ class Trainer(NamedTuple):
         return self._dev_inputs(), [nearest_decodable(tree, single_root=True) for tree in unlabelled]
 
     def _with_hard_kinds(self, parser: WindowParser) -> WindowParser:
-        yamada, weights, _ = self.model.networks["yamada"]
-        kinds = hardest_kinds(cast(WindowParser, yamada), weights, *self._held_out(), HARD_KINDS)
+        kinds = hardest_kinds(*self._yamada(), *self._held_out(), HARD_KINDS)
         tags = ["(unknown)"] * FIRST_ROW + self.model.vocabulary.tags
         log.info("n-phase puts off: %s", ", ".join(f"{tags[a]} {tags[b]}" for a, b in kinds) or "nothing")
         return replace(parser, hard_kinds=[list(kind) for kind in kinds])
@@ -75,6 +89,10 @@ class Trainer(NamedTuple):
         if isinstance(network, Labeller):
             labels = network.predict(trained.weights, self.model.vocabulary, self._dev_inputs(), dev.heads)
             return {"labels": agreement(labels, [sentence.labels for sentence in dev.sentences])}
+        if isinstance(network, ArcCheck):
+            hashes, verdicts, _ = self._examples(network, *self._held_out())
+            found = class_scores(trained.weights["table"], hashes, len(VERDICTS)).argmax(axis=1)
+            return {"verdicts": percentage(int((found == verdicts).sum()), len(verdicts))}
         model = replace(self.model, networks=self.model.networks | {name: trained})
         parses = Pipeline(model, name).parse(dev.words, dev.tags)
         scores = attachment_scores(dev.sentences, parses, self.punctuation)

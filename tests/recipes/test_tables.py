@@ -61,3 +61,30 @@ def test_mistakes_are_named(tmp_path):
     assert "absent: No such file" in make("ptb", PTB=tmp_path / "absent").stderr
     result = make("ctb", CTB=write_ctb(tmp_path), RUN=tmp_path / "run", ENCODING="UTF-8")
     assert (result.returncode, "chtb_001.fid:2: not UTF-8" in result.stderr) == (2, True)
+
+
+def table_1(result):
+    assert result.returncode == 0, result.stderr
+    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in result.stdout.splitlines()]
+    return [row for row in cells if row and row[0] != "---"]
+
+
+def test_ctb_also_gives_duans_table(command, tmp_path):
+    run = tmp_path / "run"
+    _, *table = table_1(make("ctb", CTB=write_ctb(tmp_path / "ctb"), RUN=run, EPOCHS=1, PAPER="duan"))
+    assert {row[0] for row in table} >= {"Yamada", "Nivre", "PACM", "PAPM", "n-phase", "scorer"}
+    files = run / "data/test.conllu", run / "parsed/PAPM.conllu"
+    report = json.loads(command("evaluate", *files, "--punct", "ctb", "--json").stdout)
+    assert [cell.split()[0] for cell in table[3][1:4]] == [f"{report[m]:.2f}" for m in ("da", "ra", "cm")]
+    assert table[3][5] == "84.36 / 73.70 / 32.70"
+
+
+def test_duans_table_is_made_for_both_open_treebanks(small_treebank, tmp_path):
+    folder = tmp_path / AWKWARD
+    assert "make data downloads" in make("ungreedy", TREEBANKS=folder).stderr
+    for name in ("zh_gsd", "en_ewt"):
+        (folder / name).mkdir(parents=True)
+        for split in ("train", "dev", "test"):
+            shutil.copy(small_treebank[3], folder / name / f"{split}.conllu")
+    table = table_1(make("ungreedy", TREEBANKS=folder, RUN=tmp_path / "run", EPOCHS=1))
+    assert [row[0] for row in table[::9]] == ["zh_gsd test", "en_ewt test"]

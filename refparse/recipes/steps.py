@@ -1,0 +1,93 @@
+"""What the recipes share: `train` and `parse` commands, of which only those that remain are run."""
+
+import argparse
+import hashlib
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from os.path import expanduser
+from pathlib import Path
+from typing import NamedTuple
+
+from refparse import parse, train
+from refparse.command_line import Arguments, positive
+from refparse.corpus.text_files import STANDARD_STREAM, text_encoding, text_output
+from refparse.errors import InputError
+from refparse.recipes.splits import Corpus, write_splits
+
+log = logging.getLogger("refparse")
+
+
+def recipe_arguments(description: str | None) -> Arguments:
+    arguments = Arguments("recipe", description)
+    add = arguments.add_argument
+    # Some shells leave the ~ of `make ptb PTB=~/ptb` as it is.
+    add("--source", type=expanduser, metavar="DIR", help="the LDC folder")
+    add("--run", type=expanduser, metavar="DIR", help="where everything goes (default: under runs/)")
+    add("--embeddings", type=expanduser, metavar="FILE")
+    add("--epochs", type=positive, metavar="N")
+    add("--encoding", type=text_encoding)
+    arguments.add_jobs()
+    return arguments
+
+
+def convert_splits(corpus: Corpus, options: argparse.Namespace, data: Path) -> bool:
+    """Converting takes seconds. Doing it every time lets `train` notice a treebank that has changed."""
+    if not options.source:
+        variable = corpus.name.upper()
+        raise InputError(f"give the folder that holds {corpus.example}: make {corpus.name} {variable}=DIR")
+    return write_splits(
+        corpus._replace(encoding=options.encoding or corpus.encoding), Path(options.source), data
+    )
+
+
+class Experiment(NamedTuple):
+    data: Path  # holds train.conllu, dev.conllu and test.conllu
+    run: Path
+    options: argparse.Namespace
+
+    @property
+    def test(self) -> Path:
+        return self.data / "test.conllu"
+
+    def parsed(self, row: str) -> Path:
+        return self.run / "parsed" / f"{re.sub(r'[, ]+', '-', row)}.conllu"
+
+    def train(self, systems: Iterable[str], *flags: str) -> None:
+        """Into one model, which shares networks between systems. The last becomes its default."""
+        files = [f"--{split}={self.data / split}.conllu" for split in ("train", "dev")]
+        given = [f"--{flag}={v}" for flag in ("embeddings", "epochs") if (v := getattr(self.options, flag))]
+        for system in systems:
+            self._call("train", f"--system={system}", *files, *flags, *given, "--resume")
+
+    def parse(self, flags_of_rows: Mapping[str, Sequence[str]]) -> None:
+        """Parses are kept only while the model and the test file are those that made them."""
+        from refparse.model import MANIFEST  # it names each array file by its content
+
+        digest = hashlib.sha256((self.run / "model" / MANIFEST).read_bytes() + self.test.read_bytes())
+        stamp = self.run / "parsed" / "made-from.sha256"
+        if not stamp.exists() or stamp.read_text() != digest.hexdigest():
+            stamp.parent.mkdir(exist_ok=True)
+            for row in flags_of_rows:
+                self.parsed(row).unlink(missing_ok=True)
+            stamp.write_text(digest.hexdigest())
+        for row, flags in flags_of_rows.items():
+            if not self.parsed(row).exists():
+                self._call("parse", *flags, f"--output={self.parsed(row)}", "--", str(self.test))
+
+    def report(self, lines: Iterable[str]) -> None:
+        table = "\n".join(lines) + "\n"
+        for destination in (self.run / "table.txt", STANDARD_STREAM):
+            with text_output(destination) as output:
+                output.write(table)
+
+    def _call(self, command: str, *flags: str) -> None:
+        """In this process, so that stopping the recipe cannot leave a training run behind."""
+        arguments = [f"--model={self.run / 'model'}", f"--jobs={self.options.jobs}", *flags]
+        log.info("%s", " ".join(["== refparse", command, *arguments]))
+        handlers, log.handlers = log.handlers, []  # the command brings its own
+        try:
+            if status := {"train": train.main, "parse": parse.main}[command](arguments):
+                raise SystemExit(status)
+        finally:
+            log.handlers = handlers
