@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from itertools import takewhile
 
 from refparse.auditing.cases import HANG, Call, Finding, Problem
 from refparse.auditing.session import Session
@@ -38,8 +39,7 @@ def diagnose(session: Session, finding: Finding) -> Finding:
 
 def _suspects(session: Session, call: Call) -> list[Call]:
     """The earlier calls that are likeliest to have left something behind."""
-    calls = [record.call for record in session.records]
-    before = calls[: calls.index(call)]
+    before = list(takewhile(lambda each: each is not call, (record.call for record in session.records)))
     same_length = [each for each in before if each.words == call.words]
     longest = sorted(before, key=lambda each: each.words)[-1:]
     return list(dict.fromkeys([*before[-1:], *same_length[:1], *longest]))

@@ -11,7 +11,7 @@ from refparse.auditing.enumeration import state_after, why_not_a_tree
 from refparse.auditing.kinds import kind_of
 from refparse.auditing.oracle_walk import Walk, every_call
 from refparse.auditing.plan import FAMILY_NAMES, LONGEST_WALKED, Plan
-from refparse.auditing.protocol import VERSION, call_of, reply_of, request_line
+from refparse.auditing.protocol import VERSION, brief, call_of, reply_of, request_line
 from refparse.auditing.pytest_case import blank_preamble
 from refparse.auditing.report import Report
 from refparse.auditing.runner import report_on, with_pytest
@@ -41,6 +41,8 @@ class Recording:
         self.path, self.calls = cases_path, []
         self.replies: dict[Any, list[Reply]] = {}
         requests, answers = list(_requests(cases_path, settings)), _lines(answers_path)
+        if not requests:
+            raise InputError(f"{name_of(cases_path)}: no requests; write them with --export")
         for number, call in requests:
             place, line = next(answers, (name_of(answers_path), None))
             if line is None:
@@ -51,10 +53,10 @@ class Recording:
                 reply = reply._replace(detail=f"{place}: {reply.detail}")
             self.calls.append(call)
             self.replies.setdefault(call.key, []).append(reply)
-        if extra := next(answers, None):
+        # A stray line puts the count out, but is itself the thing to report.
+        is_in_step = all(each.failure != MALFORMED for same in self.replies.values() for each in same)
+        if is_in_step and (extra := next(answers, None)):
             raise InputError(f"{extra[0]}: more replies than the {len(requests)} requests of {cases_path}")
-        if not requests:
-            raise InputError(f"{name_of(cases_path)}: no requests; write them with --export")
 
     def start(self) -> None:
         """There is nothing to start."""
@@ -110,7 +112,7 @@ def _requests(path: str, settings: Settings) -> Iterator[tuple[int, Call]]:
         wanted = VERSION, settings.kind, settings.precision, settings.batched
         for name, theirs, ours in zip(("version", "KIND", "--precision", "--batched"), found, wanted):
             if theirs != ours:
-                raise InputError(f"{place}: exported with {name} {theirs}, but judged with {ours}")
+                raise InputError(f"{place}: exported with {name} {brief(theirs)}, but judged with {ours!r}")
         if not is_sound or not call.cases:
             raise InputError(f"{place}: not a request that --export wrote")
         yield number, call

@@ -44,9 +44,9 @@ class Process:
             if self.errors in ready:
                 self.printed = (self.printed + self._read(self.errors))[-KEPT_OF_STDERR:]
             if self.output in ready:
-                chunk = self._read(self.output)
-                self.received += chunk if self.received else chunk.lstrip()
-                complete = complete or b"\n" in (chunk if len(chunk) < len(self.received) else self.received)
+                chunk = self._read(self.output) if self.received else self._read(self.output).lstrip()
+                self.received += chunk
+                complete = complete or b"\n" in chunk
             if len(self.received) > LONGEST_REPLY:
                 raise NoReply(MALFORMED, f"the reply is longer than {LONGEST_REPLY >> 20} MB")
             if not ready and self.child.poll() is not None:

@@ -111,7 +111,22 @@ def test_a_damaged_trace_is_bad_input(trace, judged, damage, says):
         judged(damage(trace))
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
+needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
+
+
+@pytest.fixture
+def ported(sample_model, pytestconfig):
+    def run(old, new):
+        source = (pytestconfig.rootpath / "docs/examples/torch_port.py").read_text("utf-8").replace(old, new)
+        output = subprocess.check_output(
+            [sys.executable, "-c", source, sample_model], input=SENTENCES.encode()
+        )
+        return list(map(json.loads, output.splitlines()))
+
+    return run
+
+
+@needs_torch
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
@@ -124,8 +139,21 @@ def test_a_damaged_trace_is_bad_input(trace, judged, damage, says):
         ),
     ],
 )
-def test_the_pytorch_port(sample_model, judged, pytestconfig, old, new, expected):
-    source = (pytestconfig.rootpath / "docs/examples/torch_port.py").read_text("utf-8").replace(old, new)
-    output = subprocess.check_output([sys.executable, "-c", source, sample_model], input=SENTENCES.encode())
-    finding = judged(map(json.loads, output.splitlines())).finding
+def test_the_pytorch_port(ported, judged, old, new, expected):
+    finding = judged(ported(old, new)).finding
     assert (finding and (finding["quantity"], finding["step"])) == expected
+
+
+@needs_torch
+def test_a_port_that_composes_backwards_fails_just_after_its_first_left_arc(ported, judged):
+    lines = ported("compose(b, s, action)", "compose(s, b, action)")
+    first = next(line["step"] for line in lines if line.get("move") == "left-arc")
+    finding = judged(lines).finding
+    assert (finding["quantity"], finding["step"]) == ("log_probabilities", first + 1)
+
+
+def test_a_beam_cannot_be_traced(sample_model, tmp_path, capsys):
+    flags = ["--model", str(sample_model), "--search", "pacm", "--trace", str(tmp_path / "trace")]
+    assert parse.main([str(DATA / "sample/dev.conllu"), *flags, "-o", str(tmp_path / "parsed")]) == 2
+    assert "only the greedy search" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
