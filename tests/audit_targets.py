@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 import refparse
+from refparse.trees import word_on_cycle
 
 ACTIONS = ("shift", "reduce", "left-arc", "right-arc")
 
@@ -91,7 +92,7 @@ def brute_force(scores):
     """Takes factorial time."""
     n = len(scores) - 1
     candidates = (heads for heads in itertools.product(range(n + 1), repeat=n) if heads.count(0) == 1)
-    trees = [heads for heads in candidates if refparse.trees.word_on_cycle(heads) is None]
+    trees = [heads for heads in candidates if word_on_cycle(heads) is None]
     return max(trees, key=lambda heads: sum(scores[head, word] for word, head in enumerate(heads, 1)))
 
 

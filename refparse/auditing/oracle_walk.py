@@ -65,7 +65,7 @@ class Walk:
             notes.append(
                 f"In {counts['inexact']} states the costs are not counts of lost arcs; that is no fault."
             )
-        if walked < 2 or self.session.ended:  # the rules do not differ yet
+        if walked < 3 or self.session.ended:  # too little to tell one rule from another
             return None
         for rule in oracle.RULES:
             if all(legal == oracle.legal_under(rule, state) for state, (legal, _) in self.legal.items()):

@@ -131,6 +131,10 @@ class Report:
             ]
             lines.append(f"Another convention explains {scope}: the target {convention.meaning}.")
             lines.append(f"If that is meant, {' and '.join(changes)}.")
+        elif limit := self._length_limit():
+            lines.append(
+                f"No call of more than {limit} words passed; if that is its limit, add --max-length {limit}."
+            )
         elif all(family in BEHAVIOURS for family in session.failures):
             lines.append(
                 f"If the target need not handle these, add --unsupported {','.join(session.failures)}."
@@ -138,6 +142,13 @@ class Report:
         elif self.finding and self.finding.problem.name == "changed-input":
             lines.append("If the target may do so, add --unsupported unchanged-input.")
         return lines
+
+    def _length_limit(self) -> int | None:
+        """The longest length that passed, if only longer ones failed."""
+        records = self.session.records
+        passed = [call.words for call, reply, problem in records if not problem and not reply.failure]
+        longest = max(passed, default=0)
+        return longest if all(record.call.words > longest for record in records if record.problem) else None
 
 
 def printable(text: str) -> str:

@@ -56,7 +56,7 @@ def serve() -> None:
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    faulthandler.enable()
+    faulthandler.enable(all_threads=False)
     threading.Thread(target=_end_with_the_audit, args=(os.getppid(),), daemon=True).start()
 
     def reply(number: int, fields: dict[str, Any]) -> None:

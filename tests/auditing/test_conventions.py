@@ -43,3 +43,11 @@ def test_a_bug_is_not_called_a_convention(audited):
 def test_a_convention_beside_a_bug_explains_only_some_answers(audited):
     report = audited("log-partition", lambda s: inside(s.clip(-50, 50), multi_root=True), max_length=2)
     assert (report.convention.add, report.convention.explains_all) == (["--multi-root"], False)
+
+
+def test_a_limit_on_length_is_named(audited):
+    def takes_two_words(scores):
+        assert len(scores) <= 3
+        return eisner(scores)
+
+    assert "add --max-length 2" in audited("best-tree", takes_two_words, max_length=3).as_text()
