@@ -35,10 +35,10 @@ def paper_preset(single_root: bool) -> dict[str, Recipe | SvmRecipe]:
         "base": Recipe(StackParser(single_root, abstractors=1), epochs=20, dropout=0.2),
         "ch": Recipe(StackParser(single_root, abstractors=3), epochs=20, dropout=0.2),
         "labeller": SvmRecipe(Labeller(), epochs=4, cost=0.01),
-        "yamada": SvmRecipe(WindowParser("yamada"), epochs=6, cost=0.002),
+        "yamada": SvmRecipe(WindowParser("yamada"), epochs=5, cost=0.002),
         "arc-check": SvmRecipe(ArcCheck(), epochs=3, cost=0.002),
-        "nivre": SvmRecipe(WindowParser("nivre"), epochs=6, cost=0.002),
-        "n-phase": SvmRecipe(WindowParser("yamada"), epochs=6, cost=0.001),  # it has twice the features
+        "nivre": SvmRecipe(WindowParser("nivre"), epochs=5, cost=0.002),
+        "n-phase": SvmRecipe(WindowParser("yamada"), epochs=5, cost=0.001),  # it has twice the features
     }
 
 

@@ -4,7 +4,6 @@ Each example spreads a mass of `cost` over the classes, at first all on its gold
 the sum, over examples and classes, of that mass times (gold features - that class's features).
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +23,9 @@ class Examples(NamedTuple):
         return cost * np.eye(self.allowed.shape[1], dtype=np.float32)[self.gold]
 
 
-def dual_epoch(
-    table: np.ndarray, mass: np.ndarray, examples: Examples, rng: np.random.Generator
-) -> Iterator[tuple[int, float]]:
-    """Updates `table` and `mass` in place. Yields each chunk's size and hinge loss."""
-    classes, order = mass.shape[1], rng.permutation(len(mass))
+def dual_pass(table: np.ndarray, mass: np.ndarray, examples: Examples, order: np.ndarray) -> float:
+    """Visits the examples in `order`, updating `table` and `mass` in place. Returns their hinge loss."""
+    classes, loss = mass.shape[1], 0.0
     for start in range(0, len(order), CHUNK):
         chunk = order[start : start + CHUNK]
         features, is_gold = (
@@ -41,7 +38,8 @@ def dual_epoch(
         gaps = values.max(axis=1) - np.where(mass[chunk] > 0, values, np.inf).min(axis=1)
         for row in np.flatnonzero(gaps > TOLERANCE).tolist():
             _move_mass(table, mass[chunk[row]], features[row], margins[row])
-        yield len(chunk), float((values.max(axis=1) - values[is_gold]).sum())
+        loss += float((values.max(axis=1) - values[is_gold]).sum())
+    return loss
 
 
 def _move_mass(table: np.ndarray, mass: np.ndarray, features: np.ndarray, margins: np.ndarray) -> None:

@@ -14,8 +14,10 @@ from refparse.models.vocabulary import Inputs
 from refparse.training.exploration import GoldTree
 from refparse.training.presets import SvmRecipe
 from refparse.training.progress import Progress
-from refparse.training.svm import Examples, calibrated_sharpness, dual_epoch
+from refparse.training.svm import Examples, calibrated_sharpness, dual_pass
 from refparse.training.task import Task, improves
+
+AVERAGED = 10  # the solver's weights wander, so an epoch's result is their mean at this many points
 
 
 def train_svm(
@@ -32,8 +34,8 @@ def train_svm(
     network = replace(network, **record.get("settings", {}))
     weights = network.initial_weights(np.random.default_rng(seed), task.vocabulary)
     best = {name: stored.get(f"best/{name}") for name in weights}
+    table = stored.get("table", weights["table"])
     if stored:
-        weights["table"] = stored["table"]
         yield Trained(network, best, record["best_dev"])
     if record["epochs"] >= epochs:
         return
@@ -45,20 +47,20 @@ def train_svm(
     progress = Progress(task.name, epochs, words, record["epochs"])
     for epoch in range(record["epochs"] + 1, epochs + 1):
         rng, total_loss = np.random.default_rng([seed, *task.name.encode(), epoch]), 0.0
-        for count, loss in dual_epoch(weights["table"], mass, examples, rng):
-            total_loss += loss
-            progress.advance(epoch, words * count / len(mass))
+        weights["table"] = np.zeros_like(table)
+        for part in np.array_split(rng.permutation(len(mass)), AVERAGED):
+            total_loss += dual_pass(table, mass, examples, part)
+            weights["table"] += table / AVERAGED
+            progress.advance(epoch, words / AVERAGED)
         if calibration:
             scores = class_scores(weights["table"], calibration.hashes, mass.shape[1])
             weights["sharpness"][0] = calibrated_sharpness(scores, calibration)
         dev = task.score_on_dev(Trained(network, weights, {}))
         if is_best := improves(dev, record["best_dev"]):
-            best, record["best_dev"] = (
-                {name: a.copy() for name, a in weights.items()},
-                {"epoch": epoch, **dev},
-            )
+            best = {name: array.copy() for name, array in weights.items()}
+            record["best_dev"] = {"epoch": epoch, **dev}
         record |= {"epochs": epoch, "settings": asdict(network)}
-        state = {"table": weights["table"], "mass": mass, "progress": np.array(json.dumps(record))}
+        state = {"table": table, "mass": mass, "progress": np.array(json.dumps(record))}
         write_arrays(path, state | {f"best/{name}": array for name, array in best.items()})
         if is_best:
             yield Trained(network, best, record["best_dev"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from refparse.models.pair_svm import class_scores, empty_table, hashed, pair_features
-from refparse.training.svm import Examples, calibrated_sharpness, dual_epoch
+from refparse.training.svm import Examples, calibrated_sharpness, dual_pass
 
 BITS = 20
 
@@ -35,7 +35,7 @@ def test_the_duality_gap_closes_on_a_problem_that_needs_pairs(cost):
     examples = Examples(hashed(values, BITS)[:, None], gold, np.ones((60, 3), bool))
     table, mass, is_gold = empty_table(BITS, 3), examples.initial_mass(cost), np.eye(3, dtype=bool)[gold]
     for _ in range(100):
-        list(dual_epoch(table, mass, examples, rng))
+        dual_pass(table, mass, examples, rng.permutation(len(gold)))
 
     implied = np.zeros_like(table)
     for features, row in zip(pair_features(examples.hashes), cost * is_gold - mass):
