@@ -27,24 +27,21 @@ def _sigmoid(x: Tensor) -> Tensor:
     return 0.5 + 0.5 * anp.tanh(0.5 * x)
 
 
-def _gates(z: np.ndarray) -> tuple[np.ndarray, ...]:
-    size = z.shape[-1] // 4
-    return z[..., :size], z[..., size : 2 * size], z[..., 2 * size : 3 * size], z[..., 3 * size :]
+def by_gate(array: np.ndarray) -> np.ndarray:
+    """A view of `array[copy, row, 4 × unit]` as [gate, copy, row, unit].
+
+    A product with weights in this form has each gate in one block, on which NumPy is twice as fast.
+    """
+    return array.reshape(*array.shape[:2], 4, -1).transpose(2, 0, 1, 3)
 
 
 def cell(z: np.ndarray, c: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`plain_cell`, untraced: (h, c, tanh c). Overwrites z with the gates' values.
-
-    One exp serves all four gates, since tanh g = 2 σ(2g) - 1.
-    """
-    i, f, o, g = _gates(z)
-    g *= 2
-    with np.errstate(over="ignore"):
-        np.exp(np.negative(z, out=z), out=z)
-    z += 1
-    np.divide(1, z, out=z)
-    g *= 2
-    g -= 1
+    """`plain_cell`, untraced, for z by gate: (h, c, tanh c). Overwrites z with the gates' values."""
+    sigmoids = z[:3]
+    sigmoids *= 0.5
+    i, f, o, g = np.tanh(z, out=z)
+    sigmoids *= 0.5
+    sigmoids += 0.5
     c = f * c + i * g
     squashed = np.tanh(c)
     return o * squashed, c, squashed
@@ -58,8 +55,9 @@ def recur(inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest) -> tuple
     saved = []
     for level in forest.levels:
         parents = forest.parents[level]
-        z, old_c = h.take(parents, axis=1) @ recurrent, c.take(parents, axis=1)
-        z += inputs[:, level]
+        z = np.matmul(h.take(parents, axis=1), by_gate(recurrent), order="C")
+        z += by_gate(inputs[:, level])
+        old_c = c.take(parents, axis=1)
         h[:, level], c[:, level], squashed = cell(z, old_c)
         saved.append((z, old_c, squashed))
 
@@ -69,19 +67,18 @@ def recur(inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest) -> tuple
         h_from_children = c_from_children = np.zeros((), inputs.dtype)
         for depth, level in reversed(list(enumerate(forest.levels))):
             gates, old_c, squashed = saved[depth]
-            i, f, o, g = _gates(gates)
+            i, f, o, g = gates
             d_h = upstream[:, level] + h_from_children
             d_c = d_h * o * (1 - squashed * squashed) + c_from_children
-            d_z = gates * (1 - gates)
-            d_i, d_f, d_o, d_g = _gates(d_z)
+            d_i, d_f, d_o, d_g = d_z = gates * (1 - gates)
             d_i *= d_c * g
             d_f *= d_c * old_c
             d_o *= d_h * squashed
             np.multiply(d_c * i, 1 - g * g, out=d_g)
-            d_inputs[:, level] = d_z
+            by_gate(d_inputs)[:, :, level] = d_z
             if depth:
-                children = forest.children[depth - 1]
-                h_from_children, c_from_children = children @ (d_z @ transposed), children @ (d_c * f)
+                h_from_children = forest.sum_by_parent(depth, d_inputs[:, level] @ transposed)
+                c_from_children = forest.sum_by_parent(depth, d_c * f)
         return [d_inputs, h.take(forest.parents, axis=1).swapaxes(1, 2) @ d_inputs]
 
     return h[:, :-1], backward

@@ -11,8 +11,8 @@ import numpy as np
 
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.forest import Forest
-from refparse.nn.layers import Dropout, affine, normal, take_rows
-from refparse.nn.lstm import cell, lstm, lstm_weights
+from refparse.nn.layers import Dropout, normal, take_rows
+from refparse.nn.lstm import by_gate, cell, lstm, lstm_weights
 
 GUARD = -1  # stands for the learned input at the bottom of every stack
 
@@ -52,7 +52,10 @@ class LiveStackLSTM:
     """
 
     def __init__(self, weights: Weights, name: str, layers: int, rows: int, slots: int) -> None:
-        self.weights, self.names = weights, [f"{name}.{layer}" for layer in range(layers)]
+        self.layers = [
+            [by_gate(weights[f"{name}.{layer}.{part}"]) for part in ("matrix", "bias", "recurrent")]
+            for layer in range(layers)
+        ]
         recurrent = weights[f"{name}.0.recurrent"]
         copies, size, _ = recurrent.shape
         # h and c, each indexed [layer, copy, state, unit]. State 0 is the zero state.
@@ -72,9 +75,10 @@ class LiveStackLSTM:
             self._make_room(len(rows))
         source, target = self.pointers[rows, below], slice(self.count, self.count + len(rows))
         self.pointers[rows, slots], self.count = np.arange(target.start, target.stop), target.stop
-        for name, h, c in zip(self.names, *self.states):
-            z = affine(self.weights, name, x)
-            z += h.take(source, axis=1) @ self.weights[f"{name}.recurrent"]
+        for (matrix, bias, recurrent), h, c in zip(self.layers, *self.states):
+            z = np.matmul(x, matrix, order="C")
+            z += bias
+            z += np.matmul(h.take(source, axis=1), recurrent, order="C")
             x, c[:, target], _ = cell(z, c.take(source, axis=1))
             h[:, target] = x
 

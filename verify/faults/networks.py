@@ -6,8 +6,15 @@ FAULTS = [
     Fault(
         "the cell's gradient skips the forget gate",
         "nn/lstm.py",
-        "children @ (d_c * f)",
-        "children @ d_c",
+        "(depth, d_c * f)",
+        "(depth, d_c)",
+        "gradients",
+    ),
+    Fault(
+        "a younger child's gradient replaces its siblings'",
+        "nn/forest.py",
+        "totals[:, parents] +=",
+        "totals[:, parents] =",
         "gradients",
     ),
     Fault(

@@ -21,8 +21,8 @@ FAULTS = [
     Fault(
         "the raw reading mixes a log-probability",
         "search/mixing.py",
-        'in ("raw", "softmax")',
-        'in ("softmax",)',
+        "if not self.is_logarithmic:",
+        'if self.reading == "softmax":',
         "reranking",
     ),
     Fault(

@@ -1,0 +1,17 @@
+import numpy as np
+
+from refparse.nn.forest import NO_PARENT, Forest
+from refparse.nn.lstm import by_gate, cell, plain_cell
+
+
+def test_the_fast_cell_is_the_plain_one_even_when_saturated():
+    rng = np.random.default_rng(0)
+    z, c = rng.normal(size=(2, 3, 4 * 5)) * [[1], [30], [1e30]], rng.normal(size=(2, 3, 5))
+    h, new_c, _ = cell(by_gate(z).copy(), c)
+    np.testing.assert_allclose([h, new_c], plain_cell(z, c), atol=1e-12)
+
+
+def test_children_are_summed_under_their_parents():
+    forest = Forest([NO_PARENT, NO_PARENT, NO_PARENT, 2, 0, 2, 2])
+    values = np.array([1.0, 10, 100, 1000]).reshape(1, 4, 1)
+    assert forest.sum_by_parent(1, values).ravel().tolist() == [10, 0, 1101]
