@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from refparse.batching import batches_by_length
+from refparse.batching import batches_by_length, keep_freed_memory
 from refparse.charts import nonprojective as nonprojective_charts
 from refparse.charts import projective as projective_charts
 from refparse.charts.constraints import Constraints, constrained
@@ -115,6 +115,7 @@ def _decode_each(
         sets = zip(_arcs_of_each(required, matrices), _arcs_of_each(forbidden, matrices))
         matrices = [constrained(matrix, Constraints(*both)) for matrix, both in zip(matrices, sets)]
     results: dict[int, _Result] = {}
+    keep_freed_memory()
     for indices in batches_by_length([len(matrix) - 1 for matrix in matrices]):
         with np.errstate(over="ignore"):  # callers mask with the lowest float, and two of those make -inf
             results.update(zip(indices, decode(*pad([matrices[index] for index in indices]))))

@@ -1,8 +1,17 @@
 """Groups sentences of similar length, so that a batch wastes little padding and has bounded memory."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
 
 MAX_CELLS = 400_000  # sentences × (longest + 1)²: what a batch's charts and arc scores grow with
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Once glibc has freed one large block, it reuses a batch's memory instead of faulting in new pages."""
+    np.empty(31 << 20, np.uint8)
 
 
 def batches_by_length(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from refparse.batch import best_trees
-from refparse.batching import batches_by_length
+from refparse.batching import batches_by_length, keep_freed_memory
 from refparse.errors import InputError
 from refparse.model import Model
 from refparse.models.arc_check import ArcCheck
@@ -73,6 +73,7 @@ class Pipeline(NamedTuple):
     def parse(self, sentences: Sequence[Words], tags: Sequence[Words]) -> list[Parse]:
         """Every sentence has at least one word, and a tag for each."""
         parses: dict[int, Parse] = {}
+        keep_freed_memory()
         for indices in batches(sentences, self.beam):
             inputs = self.inputs([sentences[i] for i in indices], [tags[i] for i in indices])
             parses.update(zip(indices, self.parse_batch(inputs)))

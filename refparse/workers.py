@@ -11,6 +11,8 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
+from refparse.batching import keep_freed_memory
+
 _Context = TypeVar("_Context")
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -26,7 +28,7 @@ class Workers(Generic[_Context]):
         self._pool = ProcessPoolExecutor(jobs, _SPAWN, _start, (context,)) if jobs > 1 else None
 
     def __enter__(self) -> Self:
-        _keep_freed_memory()
+        keep_freed_memory()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -54,18 +56,13 @@ def _start(context: Any) -> None:
     _context_of_this_worker = context
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _keep_freed_memory()
+    keep_freed_memory()
 
 
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def _keep_freed_memory() -> None:
-    # Once glibc has freed one large block, it reuses smaller ones instead of faulting in new pages.
-    np.empty(31 << 20, np.uint8)
 
 
 def _call(function: Callable[[Any, _Item], _Result], item: _Item) -> _Result:

@@ -19,10 +19,17 @@ def finite_or_zero(values: np.ndarray) -> np.ndarray:
     return np.where(values == -np.inf, 0, values)
 
 
+def shifted_exp(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """exp(terms - shift), and the shift: the largest term on the first axis, but never -inf."""
+    shift = np.maximum(terms.max(axis=0), np.finfo(terms.dtype).min)
+    shifted = terms - shift
+    return np.exp(shifted, out=shifted), shift
+
+
 def log_sum_exp(terms: np.ndarray) -> np.ndarray:
-    shift = finite_or_zero(terms.max(axis=0))
+    powers, shift = shifted_exp(terms)
     with np.errstate(divide="ignore"):
-        return np.log(np.exp(terms - shift).sum(axis=0)) + shift
+        return np.log(powers.sum(axis=0)) + shift
 
 
 MAX = Semiring(-np.inf, 0.0, np.add, np.maximum, np.maximum.reduce)
