@@ -98,12 +98,7 @@ def _settings(length: int) -> Iterator[Setting]:
     ]
     for single_root, (beta, reward, semiring, engine) in product(ROOT_MODES, rewards):
         scores = [each.scores for each in sentences] if beta < 1 else []
-
-        def start(
-            given: tuple[Any, ...] = (scores, semiring, engine), single_root: bool = single_root
-        ) -> Hypotheses:
-            return PolicyHypotheses.start(RandomPolicy(sentences, single_root), *given)
-
+        start = partial(_policy_hypotheses, sentences, single_root, scores, semiring, engine)
         plain = [
             (
                 Search(cache(partial(_labelled_options, each, single_root, reward)), beta),
@@ -113,6 +108,10 @@ def _settings(length: int) -> Iterator[Setting]:
         ]
         name = f"arc-eager with {root_mode(single_root)}, β = {beta}, {engine} {reward} rewards"
         yield Setting(name, start, beta, plain, _decoded, phrases_branch=True)
+
+
+def _policy_hypotheses(sentences: list[Any], single_root: bool, *rewards: Any) -> Hypotheses:
+    return PolicyHypotheses.start(RandomPolicy(sentences, single_root), *rewards)
 
 
 def _best_chains(search: Search, start: Chain, *_: object) -> list[Chain]:
@@ -129,10 +128,12 @@ def _check(
         if by_phrase and setting.phrases_branch and width < UNBOUNDED:
             continue
         found = beam_search(setting.hypotheses(), width, by_phrase, setting.beta)
-        for row, (parse, plain) in enumerate(zip(found, setting.plain, strict=True)):
-            if parse not in (right := [setting.parse(c.state) for c in expected(*plain, width, by_phrase)]):
-                search = f"{'PAPM' if by_phrase else 'PACM'} with a beam of {width}"
-                raise Mismatch(f"{setting.name}, sentence {row}: {search} gives {parse}, not {right[0]}")
+        for row, (parse, (search, start)) in enumerate(zip(found, setting.plain, strict=True)):
+            if parse not in (
+                right := [setting.parse(c.state) for c in expected(search, start, width, by_phrase)]
+            ):
+                name = f"{'PAPM' if by_phrase else 'PACM'} with a beam of {width}"
+                raise Mismatch(f"{setting.name}, sentence {row}: {name} gives {parse}, not {right[0]}")
         cases += SENTENCES
     return Evidence(cases)
 

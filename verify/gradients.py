@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import autograd.numpy as anp
 import numpy as np
@@ -186,16 +186,19 @@ def shards_add_up(length: int) -> Evidence:
     """Training splits a batch, and traces only the rows of the word table that each shard uses."""
     rng, network = np.random.default_rng(length), scorer(single_root=True)
     weights, lengths = random_weights(rng, network), [length, 1 + length // 2]
-    shards = [Shard(i, random_inputs(rng, lengths), _gold_trees(rng, lengths), 0, [i]) for i in range(2)]
-    recipe, counts = Recipe(network, epochs=1, dropout=0, rarity=0), np.ones(len(weights[WORD_TABLE]))
-    with Workers(1, Learner.of(recipe, VOCABULARY.actions, counts, weights, len(shards))) as workers:
+    shards = [Shard(i, random_inputs(rng, lengths), _gold_trees(rng, lengths), [i]) for i in range(2)]
+    recipe = Recipe(network, epochs=1, dropout=0)
+    with Workers(1, Learner.of(recipe, VOCABULARY.actions, weights, len(shards))) as workers:
         loss, gradient, rows = batch_gradient(workers, shards)
     table = np.zeros_like(weights[WORD_TABLE])
     table[rows] = gradient[WORD_TABLE]
 
     def whole(traced: Weights) -> Tensor:
         return sum(
-            network.loss(traced, s.inputs, [tree.heads for tree in s.gold], NO_DROPOUT) for s in shards
+            network.loss(
+                traced, s.inputs, [tree.heads for tree in cast(list[GoldTree], s.targets)], NO_DROPOUT
+            )
+            for s in shards
         )
 
     true_loss, expected = loss_and_gradient(whole, weights)

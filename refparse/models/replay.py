@@ -18,6 +18,14 @@ class Run(NamedTuple):
     legal: np.ndarray  # [step, action]
     optimal: np.ndarray  # [step, action]
 
+    def by_sentence(self) -> list["Run"]:
+        ends = np.cumsum(self.steps)[:-1]
+        return list(map(Run, self.steps[:, None], *(np.split(array, ends) for array in self[1:])))
+
+    @staticmethod
+    def joined(runs: Sequence["Run"]) -> "Run":
+        return Run(*map(np.concatenate, zip(*runs)))
+
 
 class Pushes:
     """Every push onto one kind of stack. Node 0 is the guard."""

@@ -1,18 +1,18 @@
 """A batch's gradient, with its sentences shared among the workers."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from refparse.models.embedding import WORD_TABLE
-from refparse.models.live_parser import LiveParser
+from refparse.models.replay import Run
 from refparse.models.scorer import Scorer
 from refparse.models.tagger import Tagger
-from refparse.models.vocabulary import UNKNOWN_ROW, Inputs
+from refparse.models.vocabulary import Inputs
 from refparse.nn.autodiff import Tensor, Weights, loss_and_gradient
 from refparse.nn.layers import Dropout, add_rows
-from refparse.training.exploration import GoldTree, roll_out
+from refparse.training.exploration import GoldTree
 from refparse.training.presets import Recipe
 from refparse.transitions.labelled import Actions
 from refparse.workers import SharedArrays, Workers
@@ -23,24 +23,19 @@ class Learner(NamedTuple):
 
     recipe: Recipe
     actions: Actions
-    unknown_odds: np.ndarray  # for each row of the word table, how often it is read as unknown
     weights: SharedArrays
     gradients: list[SharedArrays]  # one for each shard, without the word table
 
     @staticmethod
-    def of(recipe: Recipe, actions: Actions, counts: np.ndarray, weights: Weights, jobs: int) -> "Learner":
+    def of(recipe: Recipe, actions: Actions, weights: Weights, jobs: int) -> "Learner":
         dense = {name: array for name, array in weights.items() if name != WORD_TABLE}
-        odds = recipe.rarity / (recipe.rarity + counts)
-        return Learner(
-            recipe, actions, odds, SharedArrays(weights), [SharedArrays(dense) for _ in range(jobs)]
-        )
+        return Learner(recipe, actions, SharedArrays(weights), [SharedArrays(dense) for _ in range(jobs)])
 
 
 class Shard(NamedTuple):
     number: int
     inputs: Inputs
-    gold: Sequence[GoldTree]
-    explore: float
+    targets: Sequence[GoldTree] | Sequence[Run]  # for each sentence; a transition parser learns from runs
     seed: Sequence[int]
 
 
@@ -57,25 +52,24 @@ def batch_gradient(workers: Workers[Learner], shards: Sequence[Shard]) -> tuple[
 
 
 def _shard_gradient(learner: Learner, shard: Shard) -> tuple[float, np.ndarray, np.ndarray]:
-    rng, words = np.random.default_rng(shard.seed), shard.inputs.words
-    words = np.where(rng.random(words.shape) < learner.unknown_odds[words], UNKNOWN_ROW, words)
+    words = shard.inputs.words
     # Autograd's gradient of a table is dense, so it is shown only the rows in use.
     rows, index = np.unique(words, return_inverse=True)
     weights = learner.weights.views()
     weights[WORD_TABLE] = weights[WORD_TABLE][rows]
     shard = shard._replace(inputs=shard.inputs._replace(words=index.reshape(words.shape)))
-    loss, gradient = loss_and_gradient(_objective(learner, weights, shard, rng), weights)
+    loss, gradient = loss_and_gradient(_objective(learner, shard), weights)
     learner.gradients[shard.number].assign(gradient)
     return loss, rows, gradient[WORD_TABLE]
 
 
-def _objective(
-    learner: Learner, weights: Weights, shard: Shard, rng: np.random.Generator
-) -> Callable[[Weights], Tensor]:
-    network, inputs, dropout = learner.recipe.network, shard.inputs, Dropout(learner.recipe.dropout, rng)
+def _objective(learner: Learner, shard: Shard) -> Callable[[Weights], Tensor]:
+    network, inputs = learner.recipe.network, shard.inputs
+    dropout = Dropout(learner.recipe.dropout, np.random.default_rng(shard.seed))
     if isinstance(network, Tagger):
         return lambda traced: network.loss(traced, inputs, dropout)
     if isinstance(network, Scorer):
-        return lambda traced: network.loss(traced, inputs, [tree.heads for tree in shard.gold], dropout)
-    run = roll_out(LiveParser(network, weights, inputs, learner.actions), shard.gold, shard.explore, rng)
+        heads = [tree.heads for tree in cast(Sequence[GoldTree], shard.targets)]
+        return lambda traced: network.loss(traced, inputs, heads, dropout)
+    run = Run.joined(cast(Sequence[Run], shard.targets))
     return lambda traced: network.loss(traced, inputs, run, learner.actions, dropout)

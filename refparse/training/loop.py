@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from refparse.batching import batches_by_length
 from refparse.model import Trained
 from refparse.models.embedding import WORD_TABLE
 from refparse.training.checkpoint import Checkpoint
-from refparse.training.gradients import Learner, Shard, batch_gradient
+from refparse.training.epoch import Epoch
+from refparse.training.gradients import Learner, batch_gradient
 from refparse.training.presets import Recipe
 from refparse.training.progress import Progress
 from refparse.training.task import Task, improves
@@ -28,10 +28,7 @@ def train_network(task: Task[Recipe], seed: int, jobs: int, path: Path) -> Itera
     batch_words = int(np.clip(words // STEPS_AN_EPOCH, *BATCH_WORDS))
     jobs = min(jobs, batch_words // SHARD_WORDS)
     initial = recipe.network.initial_weights(np.random.default_rng(key), task.vocabulary)
-    counts = np.bincount(
-        np.concatenate([t.words.ravel() for t in task.tokens]), None, len(initial[WORD_TABLE])
-    )
-    learner = Learner.of(recipe, task.vocabulary.actions, counts, initial, jobs)
+    learner = Learner.of(recipe, task.vocabulary.actions, initial, jobs)
     checkpoint = Checkpoint.start(learner.weights.views())
     if path.exists():
         checkpoint.restore(path)
@@ -41,7 +38,7 @@ def train_network(task: Task[Recipe], seed: int, jobs: int, path: Path) -> Itera
         while checkpoint.epochs < recipe.epochs:
             checkpoint.epochs += 1
             loss = _train_epoch(task, workers, checkpoint, batch_words, [*key, checkpoint.epochs], progress)
-            dev = task.score_on_dev(Trained(recipe.network, checkpoint.average, {}))
+            dev = task.score_on_dev(Trained(recipe.network, checkpoint.average, {}), workers)
             if is_best := improves(dev, checkpoint.best_dev):
                 checkpoint.keep_as_best(dev)
             checkpoint.save(path)
@@ -58,37 +55,18 @@ def _train_epoch(
     key: list[int],
     progress: Progress,
 ) -> float:
-    recipe, optimiser, total_loss = task.recipe, checkpoint.optimiser, 0.0
-    lengths = [len(tree.heads) for tree in task.gold]
-    explore = recipe.explore if checkpoint.epochs > 1 else 0
-    batches = _shuffled_batches(lengths, batch_words, np.random.default_rng(key))
-    for step, batch in enumerate(batches, 1):
-        shards = [
-            Shard(
-                number,
-                task.vocabulary.inputs([task.tokens[index] for index in batch[number :: workers.jobs]]),
-                [task.gold[index] for index in batch[number :: workers.jobs]],
-                explore,
-                [*key, step, number],
-            )
-            for number in range(min(workers.jobs, len(batch)))
-        ]
+    epoch = Epoch(task, workers, batch_words, key, explores=checkpoint.epochs > 1)
+    optimiser, total_loss = checkpoint.optimiser, 0.0
+    for step, shards in enumerate(epoch.sharded_batches(), 1):
         loss, gradient, rows = batch_gradient(workers, shards)
         for part in gradient.values():
             part /= batch_words
-        optimiser.step(gradient, _rate(recipe, optimiser.steps, checkpoint.epochs), {WORD_TABLE: rows})
-        if step % AVERAGE_EVERY == 0 or step == len(batches):
+        optimiser.step(gradient, _rate(task.recipe, optimiser.steps, checkpoint.epochs), {WORD_TABLE: rows})
+        if step % AVERAGE_EVERY == 0 or step == len(epoch.batches):
             checkpoint.update_average((step - 1) % AVERAGE_EVERY + 1)
         total_loss += loss
-        progress.advance(checkpoint.epochs, sum(lengths[index] for index in batch))
+        progress.advance(checkpoint.epochs, sum(shard.inputs.lengths.sum() for shard in shards))
     return total_loss
-
-
-def _shuffled_batches(lengths: list[int], batch_words: int, rng: np.random.Generator) -> list[list[int]]:
-    """Sentences of about one length, in other company each epoch."""
-    order = np.argsort(lengths * rng.uniform(0.85, 1.15, len(lengths)), kind="stable")
-    batches = batches_by_length(lengths, batch_words, order.tolist())
-    return [batches[index] for index in rng.permutation(len(batches))]
 
 
 def _rate(recipe: Recipe, steps: int, epoch: int) -> float:

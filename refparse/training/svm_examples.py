@@ -47,10 +47,12 @@ def check_examples(
     check: ArcCheck, parser: WindowParser, weights: Weights, inputs: Inputs, gold: Sequence[GoldTree]
 ) -> Examples:
     """The states after each of the oracle's arcs, and after each wrong arc that the parser finds tempting."""
-    hashes, verdicts = [], []
+    hashes = []
+    verdicts: list[int] = []
     for start, tree in zip(parser.start(inputs), gold):
         decisions, rows = list(_decisions(parser, start, tree)), {}
-        scores = parser.log_probabilities(weights, [each for each, _ in decisions]) if decisions else []
+        states = [each for each, _ in decisions]
+        scores: np.ndarray = parser.log_probabilities(weights, states) if states else np.empty((0, 0))
         for (partial, move), of_moves in zip(decisions, scores):
             tempting = of_moves > of_moves[move] - NEAR_MISS * weights["sharpness"]
             for arc in np.flatnonzero(tempting & parser.builds_arc).tolist():

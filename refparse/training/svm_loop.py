@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from refparse.training.presets import SvmRecipe
 from refparse.training.progress import Progress
 from refparse.training.svm import Examples, calibrated_sharpness, dual_pass
 from refparse.training.task import Task, improves
+from refparse.workers import Workers
 
 AVERAGED = 10  # the solver's weights wander, so an epoch's result is their mean at this many points
 
@@ -30,11 +32,13 @@ def train_svm(
     """As `train_network`. The probabilities are calibrated on `held_out`."""
     network, epochs, cost = task.recipe
     stored = read_arrays(path) if path.exists() else {}
-    record = json.loads(stored["progress"].item()) if stored else {"epochs": 0, "best_dev": {}}
+    record: dict[str, Any] = (
+        json.loads(stored["progress"].item()) if stored else {"epochs": 0, "best_dev": {}}
+    )
     network = replace(network, **record.get("settings", {}))
     weights = network.initial_weights(np.random.default_rng(seed), task.vocabulary)
-    best = {name: stored.get(f"best/{name}") for name in weights}
-    table = stored.get("table", weights["table"])
+    best = {name: stored[f"best/{name}"] for name in weights if stored}
+    table = stored["table"] if stored else weights["table"]
     if stored:
         yield Trained(network, best, record["best_dev"])
     if record["epochs"] >= epochs:
@@ -55,7 +59,7 @@ def train_svm(
         if calibration:
             scores = class_scores(weights["table"], calibration.hashes, mass.shape[1])
             weights["sharpness"][0] = calibrated_sharpness(scores, calibration)
-        dev = task.score_on_dev(Trained(network, weights, {}))
+        dev = task.score_on_dev(Trained(network, weights, {}), Workers(1, None))
         if is_best := improves(dev, record["best_dev"]):
             best = {name: array.copy() for name, array in weights.items()}
             record["best_dev"] = {"epoch": epoch, **dev}

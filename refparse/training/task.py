@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 from refparse.model import Trained
 from refparse.models.vocabulary import Tokens, Vocabulary
 from refparse.training.exploration import GoldTree
+from refparse.workers import Workers
 
 _Recipe = TypeVar("_Recipe")
 
@@ -16,7 +17,7 @@ class Task(NamedTuple, Generic[_Recipe]):
     vocabulary: Vocabulary
     tokens: Sequence[Tokens]
     gold: Sequence[GoldTree]
-    score_on_dev: Callable[[Trained], dict[str, float]]
+    score_on_dev: Callable[[Trained, Workers], dict[str, float]]
 
 
 def improves(dev: dict[str, float], best: dict[str, float]) -> bool:

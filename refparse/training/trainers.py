@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -19,8 +20,8 @@ from refparse.models.tagger import Tagger
 from refparse.models.vocabulary import FIRST_ROW, Inputs
 from refparse.models.window_parser import WindowParser
 from refparse.nn.autodiff import Weights
-from refparse.pipeline import Pipeline, tag
-from refparse.systems import SCORER, TAGGER
+from refparse.pipeline import Parse, Pipeline, batches, tag
+from refparse.systems import SCORER, SYSTEMS, TAGGER
 from refparse.training.exploration import GoldTree
 from refparse.training.loop import train_network
 from refparse.training.presets import HARD_KINDS, Recipe, SvmRecipe
@@ -30,6 +31,7 @@ from refparse.training.svm_examples import check_examples, hardest_kinds, label_
 from refparse.training.svm_loop import train_svm
 from refparse.training.task import Task
 from refparse.training.treebank import Treebank, nearest_decodable
+from refparse.workers import Workers
 
 
 class Trainer(NamedTuple):
@@ -80,7 +82,7 @@ class Trainer(NamedTuple):
         log.info("n-phase puts off: %s", ", ".join(f"{tags[a]} {tags[b]}" for a, b in kinds) or "nothing")
         return replace(parser, hard_kinds=[list(kind) for kind in kinds])
 
-    def _dev_scores(self, name: str, trained: Trained) -> dict[str, float]:
+    def _dev_scores(self, name: str, trained: Trained, workers: Workers) -> dict[str, float]:
         network, dev = trained.network, self.dev
         if isinstance(network, Tagger):
             return {
@@ -93,10 +95,19 @@ class Trainer(NamedTuple):
             hashes, verdicts, _ = self._examples(network, *self._held_out())
             found = class_scores(trained.weights["table"], hashes, len(VERDICTS)).argmax(axis=1)
             return {"verdicts": percentage(int((found == verdicts).sum()), len(verdicts))}
-        model = replace(self.model, networks=self.model.networks | {name: trained})
-        parses = Pipeline(model, name).parse(dev.words, dev.tags)
-        scores = attachment_scores(dev.sentences, parses, self.punctuation)
+        networks = {each: kept for each, kept in self.model.networks.items() if each in SYSTEMS[name]}
+        networks[name] = trained
+        pipeline, groups = Pipeline(replace(self.model, networks=networks), name), batches(dev.words)
+        parts = [dev.part(list(chain(*groups[job :: workers.jobs]))) for job in range(workers.jobs)]
+        parses = workers.map(_parse, [(pipeline, part.words, part.tags) for part in parts])
+        gold = [sentence for part in parts for sentence in part.sentences]
+        scores = attachment_scores(gold, list(chain(*parses)), self.punctuation)
         return {"uas": scores.uas} if name == SCORER else {"uas": scores.uas, "las": scores.las}
+
+
+def _parse(_: object, work: tuple[Pipeline, list[list[str]], list[list[str]]]) -> list[Parse]:
+    pipeline, words, tags = work
+    return pipeline.parse(words, tags)
 
 
 def agreement(these: list[list[str]], those: list[list[str]]) -> float:

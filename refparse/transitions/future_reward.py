@@ -31,7 +31,7 @@ class LiteralRewards:
         """Nothing is carried from one step to the next."""
 
     def rewards(self) -> np.ndarray:
-        states = [self.states.state(row) for row in self.states.rows]
+        states = [self.states.state(row) for row in self.states.rows.tolist()]
         rewards = np.full((len(states), len(MOVES)), self.semiring.zero, self.matrices[0].dtype)
         for move in MOVES:
             if rows := [row for row, state in enumerate(states) if state.permits(move)]:

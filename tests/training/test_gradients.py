@@ -25,9 +25,9 @@ def test_two_shards_with_gathered_rows_give_the_plain_gradient():
         weights,
     )
 
-    recipe = Recipe(scorer, epochs=1, dropout=0, rarity=0)
-    learner = Learner.of(recipe, vocabulary.actions, np.ones(len(weights["words"])), weights, jobs=2)
-    shards = [Shard(k, vocabulary.inputs(tokens[k::2]), gold[k::2], 0, [k]) for k in (0, 1)]
+    recipe = Recipe(scorer, epochs=1, dropout=0)
+    learner = Learner.of(recipe, vocabulary.actions, weights, jobs=2)
+    shards = [Shard(k, vocabulary.inputs(tokens[k::2]), gold[k::2], [k]) for k in (0, 1)]
     with Workers(2, learner) as workers:
         loss, gradient, rows = batch_gradient(workers, shards)
 
