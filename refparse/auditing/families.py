@@ -58,7 +58,8 @@ def _integers(dice: Dice, low: int, high: int) -> np.ndarray:
 
 
 def _near_ties(dice: Dice, gap: float) -> np.ndarray:
-    return _integers(dice, 1, 2) + gap * _integers(dice, 0, 1)
+    """All the arcs into a word are equal but for the gap, so the gap alone picks the tree."""
+    return _integers(dice, 1, 2)[0] + gap * _integers(dice, 0, 1)
 
 
 def _offset(dice: Dice, by: float) -> np.ndarray:
@@ -75,6 +76,11 @@ def _scaled(dice: Dice, by: float) -> np.ndarray:
 
 def _masked(dice: Dice, share: float, by: float = -np.inf) -> np.ndarray:
     return np.where((dice.rng.random(dice.noise.shape) < share) & ~arcs_of(dice.tree), by, dice.noise)
+
+
+def _masked_and_scaled(dice: Dice, by: float) -> np.ndarray:
+    """Allowed arcs score less than a finite stand-in for -inf."""
+    return _masked(dice._replace(noise=-np.abs(dice.noise) * by), share=0.5)
 
 
 def _required(dice: Dice) -> np.ndarray:
@@ -112,7 +118,8 @@ FAMILIES: dict[str, list[Draw]] = {
     + _each(_offset_by_word, "by", 100, 1e3),
     "scales": _each(_scaled, "by", 10, 100, 1e4, 1e6, 1e12)
     + _each(_root_shifted, "by", 100, -100, 1e5, -1e5, 1e10)
-    + _each(partial(_masked, share=0.5), "by", -200, -1e9),
+    + _each(partial(_masked, share=0.5), "by", -200, -1e9)
+    + _each(_masked_and_scaled, "by", 1e3, 1e7, 1e13),
     "masks": [*_each(_masked, "share", 0.2, 0.6, 0.9, 1), _required, partial(_ignored, value=-np.inf)],
     "no-tree": [
         _headless_word,

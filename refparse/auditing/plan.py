@@ -61,8 +61,17 @@ class Plan:
             self._each_state(words) if self.settings.kind == "future-rewards" else self._each_tree(words)
         )
         first = 2 * len(self.draws)  # all that a slow target may have time for
-        return drawn[:first] + [
-            call for pair in zip_longest(exhaustive, drawn[first:]) for call in pair if call
+        rest = [call for pair in zip_longest(exhaustive, drawn[first:]) for call in pair if call]
+        return drawn[:first] + self._one_score_apart(words) + rest
+
+    def _one_score_apart(self, words: int) -> list[Call]:
+        """Two calls that a cache with a careless key takes for one."""
+        before = self.rng.normal(size=(words + 1, words + 1))
+        after = before.copy()
+        after[max(words // 2 - 1, 0), words // 2 + 1] += 8
+        actions = () if self.settings.kind == "future-rewards" else None
+        return [
+            self._call(REPEATS, [Case(as_sent(each, self.settings), actions)]) for each in (before, after)
         ]
 
     def _drawn(self, family: str, draw: Draw, words: int) -> Call:

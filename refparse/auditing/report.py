@@ -12,7 +12,7 @@ from refparse.auditing.protocol import inputs, spelled
 from refparse.auditing.session import Session
 from refparse.auditing.settings import BEHAVIOURS
 
-WIDEST_MATRIX, LONGEST_PYTEST = 12, 4000  # words and characters that the text report shows
+WIDEST_MATRIX, LARGEST_BATCH, LONGEST_PYTEST = 12, 4, 4000  # words, sentences and characters that are shown
 
 
 @dataclass
@@ -98,7 +98,9 @@ class Report:
             lines += ["After a call with", *self._input_lines(earlier), "it is called with"]
         lines += self._input_lines(call)
         if len(call.cases) > 1 and problem.evidence.keys() - {"printed"}:
-            lines.append(f"for sentence {problem.index} of the batch:")
+            lines.append(f"for batch[{problem.index}]:")
+            if len(call.cases) > LARGEST_BATCH:
+                lines.append(f"scores:     {_shown(call.cases[problem.index].values.tolist())}")
         for name, value in problem.evidence.items():
             lines.append(f"{name.replace('_', ' ') + ':':<12}{_shown(value)}")
         return lines
@@ -106,7 +108,7 @@ class Report:
     def _input_lines(self, call: Call) -> list[str]:
         settings, lines = self.session.kind.settings, []
         layout = "[dependent, head]" if settings.transposed else "[head, dependent]"
-        if len(call.cases) > 4:
+        if len(call.cases) > LARGEST_BATCH:
             return [f"a batch of {len(call.cases)} sentences of up to {call.words} words"]
         for index, case in enumerate(call.cases):
             name = f"batch[{index}]" if settings.batched else "scores"

@@ -63,6 +63,13 @@ FAULTY = {
     "-1e9 for -inf": ("best-tree", partial(eisner, zero=-1e9), {}, "wrong-answer", 3),
     "0 means no arc": ("best-tree", lambda s: eisner(np.where(s, s, -np.inf)), {}, "wrong-answer", 3),
     "masks become 0": ("best-tree", lambda s: eisner(np.nan_to_num(s, neginf=0)), {}, "wrong-answer", 2),
+    "masks become -1e9": (
+        "best-tree",
+        lambda s: eisner(np.nan_to_num(s, neginf=-1e9)),
+        {},
+        "wrong-answer",
+        2,
+    ),
     "compares with 1e-6": ("best-tree", partial(eisner, pick=best_by_epsilon), {}, "wrong-answer", 3),
     "secretly float32": ("best-tree", partial(eisner, dtype=np.float32), {}, "wrong-answer", 2),
     "changes its input": ("best-tree", masks_in_place, {}, "changed-input", 1),
@@ -278,6 +285,16 @@ def test_an_answer_that_depends_on_an_earlier_call(audited):
         return inside(scores) + is_repeat
 
     assert not audited("log-partition", fails_on_an_immediate_repeat, max_length=2).passed
+
+
+def test_a_cache_that_reads_only_the_edges_of_the_matrix(audited):
+    cache = {}
+
+    def cached(scores):
+        return cache.setdefault((scores.shape, scores[0].tobytes(), scores[-1].tobytes()), inside(scores))
+
+    report = audited("log-partition", cached, max_length=4)
+    assert report.session.failures["repeats"]
 
 
 def test_a_rare_wrong_answer_is_reported_as_such(audited):
