@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: verify verify-deep verify-faults train test lint data ptb ctb ungreedy
+.PHONY: verify verify-deep verify-faults train test lint data ptb ctb ungreedy peers bench
 .DELETE_ON_ERROR:
 
 verify: $(READY)
@@ -28,7 +28,7 @@ lint: $(READY)-lint
 	$(BIN)/mypy
 
 # These reach the shell only through the environment, so that a path with $, quotes or spaces stays text.
-SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS
+SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS PEERS ONLY
 unexport $(SETTINGS)
 $(foreach name,$(SETTINGS),$(eval export MAKE_SETTING_$(name) := $$(value $(name))))
 option = $${MAKE_SETTING_$(2):+"--$(1)=$$MAKE_SETTING_$(2)"}
@@ -51,6 +51,16 @@ ctb: $(READY)
 ungreedy: $(READY)
 	@exec $(BIN)/python -m refparse.recipes.table_1 $(RECIPE_OPTIONS) -- \
 		"$${MAKE_SETTING_TREEBANKS:-treebanks}/zh_gsd" "$${MAKE_SETTING_TREEBANKS:-treebanks}/en_ewt"
+
+bench: $(READY)
+	@exec $(BIN)/python tests/benchmarks/bench \
+		$(call option,treebanks,TREEBANKS) $(call option,peers,PEERS) $(call option,only,ONLY)
+
+# Without --no-deps, SuPar would bring in Transformers and Stanza, which the benchmark does not use.
+peers:
+	$(PYTHON) -m venv .peers
+	.peers/bin/python -m pip install -q torch==2.13.0 numpy dill opt_einsum nltk tqdm ufal.udpipe
+	.peers/bin/python -m pip install -q --no-deps supar==1.1.4 torch-struct==0.5
 
 $(READY): setup.py
 	$(PYTHON) -m venv .venv
