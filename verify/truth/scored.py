@@ -69,6 +69,8 @@ def enumerate_sums(scores: np.ndarray, trees: np.ndarray) -> Enumerated:
     if best == -np.inf:
         return Enumerated(best, best, marginals)
     weights = np.exp(totals - best)
+    heads = np.arange(len(scores))[:, None]
     for word in range(1, len(scores)):
-        marginals[:, word] = np.bincount(trees[:, word - 1], weights, len(scores)) / weights.sum()
+        # `sum` adds in pairs. A running total over so many trees would round more than the decoders do.
+        marginals[:, word] = ((trees[:, word - 1] == heads) * weights).sum(axis=1) / weights.sum()
     return Enumerated(best, best + np.log(weights.sum()), marginals)
