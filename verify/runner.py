@@ -89,8 +89,12 @@ def run(claims: Sequence[Claim], max_length: int | None, jobs: int) -> list[Resu
         done = _attempt_all(quick, map_tasks)
         faulty = {name for (name, _), each in done.items() if each.fault}
         rest = [task for task in tasks if task not in done and task[0] not in faulty]
-        # The longest go first, which keeps every core busy to the end.
-        done |= _attempt_all(sorted(rest, key=lambda task: -task[1]), map_tasks)
+        rest.sort(key=lambda task: -task[1])  # the longest go first, which keeps every core busy to the end
+        deep = [(name, length) for name, length in rest if length > CLAIMS[name].usual]
+        done |= _attempt_all([task for task in rest if task not in deep], map_tasks)
+    if deep:  # each in a new process, which gives back the gigabyte that its caches can take
+        with _unordered_map(jobs, tasks_a_process=1) as map_tasks:
+            done |= _attempt_all(deep, map_tasks)
     results = [Result(claim, []) for claim in claims]
     for claim, attempts in results:
         for length in range(1, reach[claim.name] + 1):
@@ -101,12 +105,13 @@ def run(claims: Sequence[Claim], max_length: int | None, jobs: int) -> list[Resu
 
 
 @contextmanager
-def _unordered_map(jobs: int) -> Iterator[Callable]:
+def _unordered_map(jobs: int, tasks_a_process: int | None = None) -> Iterator[Callable]:
     """A task can take minutes, so none may wait for an earlier one, and Ctrl-C must stop those that run."""
     if jobs == 1:
         yield map
         return
-    with get_context("spawn").Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    with get_context("spawn").Pool(jobs, *ignore_ctrl_c, tasks_a_process) as pool:
         yield pool.imap_unordered
 
 
