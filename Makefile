@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: verify verify-deep verify-faults train test lint data ptb ctb ungreedy peers bench
+.PHONY: verify verify-deep verify-faults train test lint data ptb ctb reproduce ungreedy peers bench
 .DELETE_ON_ERROR:
 
 verify: $(READY)
@@ -35,17 +35,20 @@ option = $${MAKE_SETTING_$(2):+"--$(1)=$$MAKE_SETTING_$(2)"}
 RECIPE_OPTIONS = $(call option,embeddings,EMBEDDINGS) $(call option,epochs,EPOCHS) \
 	$(call option,encoding,ENCODING) $(call option,run,RUN) $(call option,jobs,JOBS)
 PAPER := zhou
-TABLE_OF_zhou := table_3
+TABLE_OF_zhou := reproduce
 TABLE_OF_duan := table_1
 CTB_TABLE = $(or $(TABLE_OF_$(value PAPER)),$(error PAPER is zhou or duan))
 
 data: $(READY)
 	@exec $(BIN)/python -m refparse.recipes.download treebanks $(call option,mirror,MIRROR)
 
-ptb: $(READY)
-	@exec $(BIN)/python -m refparse.recipes.table_3 ptb $(call option,source,PTB) $(RECIPE_OPTIONS)
+reproduce: $(READY)-plot
+	@exec $(BIN)/python -m refparse.recipes.reproduce open $(call option,source,TREEBANKS) $(RECIPE_OPTIONS)
 
-ctb: $(READY)
+ptb: $(READY)-plot
+	@exec $(BIN)/python -m refparse.recipes.reproduce ptb $(call option,source,PTB) $(RECIPE_OPTIONS)
+
+ctb: $(READY)-plot
 	@exec $(BIN)/python -m refparse.recipes.$(CTB_TABLE) ctb $(call option,source,CTB) $(RECIPE_OPTIONS)
 
 ungreedy: $(READY)

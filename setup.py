@@ -25,6 +25,7 @@ setup(
     extras_require={
         "test": ["pytest", "hypothesis"],
         "lint": ["ruff", "mypy"],
+        "plot": ["matplotlib>=3.7"],
         "supar": ["supar>=1.1.4", "opt_einsum"],
         "torch-struct": ["torch-struct>=0.5"],
     },

@@ -16,6 +16,9 @@ from refparse.systems import MAX_BEAM, READINGS, SCORER, SEARCHES, SYSTEMS, USUA
 if TYPE_CHECKING:
     from refparse.pipeline import Pipeline
 
+PRINTED = ("printed-theorem", "printed-eq8")
+ENGINES = ("cubic", "literal", *PRINTED)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = Arguments("parse", __doc__)
@@ -28,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--system", choices=SYSTEMS, help="default: the one that was trained")
     add("--beta", type=_beta, metavar="B", help="1: the transition parser; 0: the scorer (default: from dev)")
     add("--reading", choices=READINGS, help="of Eq. 12 (default: from dev)")
-    add("--engine", choices=["cubic", "literal"], help="of future rewards; literal is Algorithm 2, and slow")
+    add("--engine", choices=ENGINES, help="of future rewards; all but cubic run Algorithm 2, and are slow")
     add("--search", choices=SEARCHES, default="greedy", help="Duan et al.'s beams (default: greedy)")
     add("--beam", type=positive, metavar="K", help=f"the width of pacm or papm (default: {USUAL_BEAM})")
     add("--no-arc-check", action="store_true", help="yamada's beams use the move classifier alone")
@@ -59,6 +62,8 @@ def _pipeline(options: argparse.Namespace) -> "Pipeline":
         raise InputError("--beam needs --search pacm or papm")
     if search != "greedy" and system == SCORER:
         raise InputError("--search needs a transition parser; the scorer's decoder is exact")
+    if search != "greedy" and options.engine in PRINTED:
+        raise InputError(f"--engine {options.engine} is for Algorithm 3 alone, with no --search")
     if options.trace is not None and (search != "greedy" or is_svm(system)):
         raise InputError("--trace records only the greedy search of Zhou et al.'s systems")
     beam = 1 if search == "greedy" else options.beam or USUAL_BEAM

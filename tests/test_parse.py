@@ -92,6 +92,13 @@ def test_both_engines_give_the_same_trees(parse, reading):
     assert parse(DEV, *flags, "--engine", "literal").read_bytes() == parse(DEV, *flags).read_bytes()
 
 
+@pytest.mark.parametrize("engine", ["printed-theorem", "printed-eq8"])
+def test_the_printed_sets_give_trees_but_not_the_scorers_best(parse, engine):
+    trees = heads(parse(DEV, "--beta", 0, "--engine", engine))
+    assert all(is_projective(tree) and tree.count(0) == 1 for tree in trees)
+    assert trees != heads(parse(DEV, "--system", "scorer"))
+
+
 def test_a_sentence_parses_alone_as_it_does_in_a_batch(parse, sample_model):
     parser = refparse.load(sample_model)
     for sentence in read_treebank(parse(DEV)):

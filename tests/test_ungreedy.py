@@ -122,6 +122,7 @@ def test_n_phase_puts_a_hard_pair_off_until_the_others_are_done():
         (["--search=pacm", "--beam=5000"], "past the limit"),
         (["--search=pacm", "--system=scorer"], "needs a transition parser"),
         (["--search=papm", "--reading=raw"], "log or log-sum"),
+        (["--search=papm", "--engine=printed-eq8"], "with no --search"),
         (["--search=papm", "--trace=unused"], "only the greedy search"),
     ],
 )

@@ -27,13 +27,13 @@ def paired_bootstrap(
     for measure in measures:
         (ours, counted), (theirs, _) = _counts(first, measure), _counts(second, measure)
         observed = percentage(int((ours - theirs).sum()), int(counted.sum()))
-        differences[measure] = _difference(observed, _resampled(ours - theirs, counted))
+        differences[measure] = _difference(observed, resampled(ours - theirs, counted))
     return differences
 
 
 def interval(sentences: Sentences, measure: str) -> list[float]:
     """The ends of the 95% interval of one parser's score."""
-    return np.percentile(_resampled(*_counts(sentences, measure)), [2.5, 97.5]).tolist()
+    return central_95(resampled(*_counts(sentences, measure)))
 
 
 def _counts(sentences: Sentences, measure: str) -> np.ndarray:
@@ -42,15 +42,28 @@ def _counts(sentences: Sentences, measure: str) -> np.ndarray:
     return np.array([(sum(each), len(each)) for each in outcomes], int).reshape(-1, 2).T
 
 
-def _resampled(right: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    """Resamples whole sentences, since the errors within one are not independent."""
-    random = np.random.default_rng(0)
-    draws = (random.integers(len(counted), size=len(counted)) for _ in range(RESAMPLES))
-    return np.array([percentage(right[drawn].sum(), counted[drawn].sum()) for drawn in draws])
+def resampled(right: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """From counts indexed [..., sentence] to percentages indexed [..., resample].
+
+    Resamples whole sentences, since the errors within one are not independent.
+    """
+    random, size = np.random.default_rng(0), counted.shape[-1]
+    counts = np.stack([right, counted], dtype=float)
+    times_drawn = (np.bincount(random.integers(size, size=size), minlength=size) for _ in range(RESAMPLES))
+    return percentages(*np.stack([counts @ times for times in times_drawn], axis=-1))
 
 
-def _difference(observed: float, resampled: np.ndarray) -> Difference:
+def percentages(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
+    """`percentage`, for arrays of counts."""
+    return 100 * parts / np.maximum(wholes, 1)
+
+
+def central_95(resamples: np.ndarray) -> list[float]:
+    return np.percentile(resamples, [2.5, 97.5]).tolist()
+
+
+def _difference(observed: float, resamples: np.ndarray) -> Difference:
     # Centred on zero, the resampled differences stand for those of two equally good parsers.
-    as_extreme = np.count_nonzero(np.abs(resampled - observed) >= abs(observed) - 1e-9)
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return Difference(float(observed), float(low), float(high), (int(as_extreme) + 1) / (RESAMPLES + 1))
+    as_extreme = np.count_nonzero(np.abs(resamples - observed) >= abs(observed) - 1e-9)
+    low, high = central_95(resamples)
+    return Difference(float(observed), low, high, (int(as_extreme) + 1) / (RESAMPLES + 1))

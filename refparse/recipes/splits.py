@@ -32,7 +32,7 @@ class Corpus(NamedTuple):
     rules: str
     tags: str
     splits: dict[str, Split]
-    table_3: dict[str, list[float | None]]  # the paper's UAS and LAS for each system
+    published: dict[str, dict[str, float]]  # Zhou et al.'s Tables 3 and 4, by system and measure
 
 
 def corpus_named(name: str) -> Corpus:

@@ -4,7 +4,7 @@ import argparse
 import hashlib
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os.path import expanduser
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +22,7 @@ def recipe_arguments(description: str | None) -> Arguments:
     arguments = Arguments("recipe", description)
     add = arguments.add_argument
     # Some shells leave the ~ of `make ptb PTB=~/ptb` as it is.
-    add("--source", type=expanduser, metavar="DIR", help="the LDC folder")
+    add("--source", type=expanduser, metavar="DIR", help="the LDC folder, or that of the open treebanks")
     add("--run", type=expanduser, metavar="DIR", help="where everything goes (default: under runs/)")
     add("--embeddings", type=expanduser, metavar="FILE")
     add("--epochs", type=positive, metavar="N")
@@ -41,10 +41,35 @@ def convert_splits(corpus: Corpus, options: argparse.Namespace, data: Path) -> b
     )
 
 
+def require_splits(folders: Iterable[Path]) -> None:
+    for path in (folder / f"{split}.conllu" for folder in folders for split in ("train", "dev", "test")):
+        if not path.is_file():
+            raise InputError(f"{path}: is missing; make data downloads the open treebanks")
+
+
+def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    yield f"| {' | '.join(heading)} |"
+    yield "|---" * len(heading) + "|"
+    yield from (f"| {' | '.join(row)} |" for row in rows)
+    yield ""
+
+
+def publish(lines: Iterable[str], folder: Path) -> None:
+    text = "\n".join(lines) + "\n"
+    for destination in (folder / "report.md", STANDARD_STREAM):
+        with text_output(destination) as output:
+            output.write(text)
+
+
 class Experiment(NamedTuple):
     data: Path  # holds train.conllu, dev.conllu and test.conllu
     run: Path
     options: argparse.Namespace
+    seed: int = 1
+
+    @property
+    def model(self) -> Path:
+        return self.run / "model"
 
     @property
     def test(self) -> Path:
@@ -58,13 +83,15 @@ class Experiment(NamedTuple):
         files = [f"--{split}={self.data / split}.conllu" for split in ("train", "dev")]
         given = [f"--{flag}={v}" for flag in ("embeddings", "epochs") if (v := getattr(self.options, flag))]
         for system in systems:
-            self._call("train", f"--system={system}", *files, *flags, *given, "--resume")
+            self._call(
+                "train", f"--system={system}", *files, *flags, *given, f"--seed={self.seed}", "--resume"
+            )
 
     def parse(self, flags_of_rows: Mapping[str, Sequence[str]]) -> None:
         """Parses are kept only while the model and the test file are those that made them."""
         from refparse.model import MANIFEST  # it names each array file by its content
 
-        digest = hashlib.sha256((self.run / "model" / MANIFEST).read_bytes() + self.test.read_bytes())
+        digest = hashlib.sha256((self.model / MANIFEST).read_bytes() + self.test.read_bytes())
         stamp = self.run / "parsed" / "made-from.sha256"
         if not stamp.exists() or stamp.read_text() != digest.hexdigest():
             stamp.parent.mkdir(exist_ok=True)
@@ -75,15 +102,9 @@ class Experiment(NamedTuple):
             if not self.parsed(row).exists():
                 self._call("parse", *flags, f"--output={self.parsed(row)}", "--", str(self.test))
 
-    def report(self, lines: Iterable[str]) -> None:
-        table = "\n".join(lines) + "\n"
-        for destination in (self.run / "table.txt", STANDARD_STREAM):
-            with text_output(destination) as output:
-                output.write(table)
-
     def _call(self, command: str, *flags: str) -> None:
         """In this process, so that stopping the recipe cannot leave a training run behind."""
-        arguments = [f"--model={self.run / 'model'}", f"--jobs={self.options.jobs}", *flags]
+        arguments = [f"--model={self.model}", f"--jobs={self.options.jobs}", *flags]
         log.info("%s", " ".join(["== refparse", command, *arguments]))
         handlers, log.handlers = log.handlers, []  # the command brings its own
         try:

@@ -7,11 +7,17 @@ from pathlib import Path
 
 from refparse.command_line import run_command
 from refparse.corpus.dependency_files import read_treebank
-from refparse.errors import InputError
 from refparse.metrics.attachment import attachments, scores_of
 from refparse.metrics.punctuation import CTB, PunctuationRule, rule_of_tags
 from refparse.recipes.splits import corpus_named
-from refparse.recipes.steps import Experiment, convert_splits, recipe_arguments
+from refparse.recipes.steps import (
+    Experiment,
+    convert_splits,
+    markdown_table,
+    publish,
+    recipe_arguments,
+    require_splits,
+)
 
 ROWS = {
     "Yamada": ["--system=yamada"],
@@ -44,9 +50,7 @@ def _run(options: argparse.Namespace) -> None:
         _compare(Experiment(run / "data", run, options), "CTB", CTB)
         return
     folders = [Path(name).resolve() for name in options.treebanks]
-    for path in (folder / f"{split}.conllu" for folder in folders for split in ("train", "dev", "test")):
-        if not path.is_file():
-            raise InputError(f"{path}: is missing; make data downloads the open treebanks")
+    require_splits(folders)
     for folder in folders:
         run = Path(options.run or "runs/ungreedy", folder.name)
         _compare(Experiment(folder, run, options), folder.name, rule_of_tags(["PUNCT"]))
@@ -55,7 +59,7 @@ def _run(options: argparse.Namespace) -> None:
 def _compare(experiment: Experiment, name: str, rule: PunctuationRule) -> None:
     experiment.train(["scorer", "nivre", "n-phase"], *["--punct=ctb"] * (rule is CTB))
     experiment.parse(ROWS)
-    experiment.report(_table(experiment, name, rule))
+    publish(_table(experiment, name, rule), experiment.run)
 
 
 def _table(experiment: Experiment, name: str, rule: PunctuationRule) -> Iterator[str]:
@@ -66,8 +70,7 @@ def _table(experiment: Experiment, name: str, rule: PunctuationRule) -> Iterator
         row: attachments(gold, [(s.heads(), s.labels) for s in read_treebank(experiment.parsed(row))], rule)
         for row in ROWS
     }
-    yield f"| {name} test | DA | RA | CM | DA less Yamada's | the paper's DA / RA / CM, on CTB 5 |"
-    yield "|---|---|---|---|---|---|"
+    rows = []
     for row, sentences in parses.items():
         scores = scores_of(sentences)._asdict()
         cells = [
@@ -75,8 +78,9 @@ def _table(experiment: Experiment, name: str, rule: PunctuationRule) -> Iterator
         ]
         lead = paired_bootstrap(sentences, parses["Yamada"], ["da"])["da"]
         cells.append("" if row == "Yamada" else "{:+.2f} ({:+.2f} to {:+.2f})".format(*lead))
-        yield "| " + " | ".join([row, *cells, PUBLISHED.get(row, "")]) + " |"
-    yield ""
+        rows.append([row, *cells, PUBLISHED.get(row, "")])
+    heading = [f"{name} test", "DA", "RA", "CM", "DA less Yamada's", "the paper's DA / RA / CM, on CTB 5"]
+    yield from markdown_table(heading, rows)
     yield f"In brackets: 95% bootstrap intervals over sentences. Scoring {rule.description}."
     yield ""
 

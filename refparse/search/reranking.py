@@ -8,6 +8,7 @@ import numpy as np
 from refparse.search.mixing import GREEDY, Mixing
 from refparse.transitions.future_reward import ENGINES
 from refparse.transitions.labelled import NO_LABEL, Actions
+from refparse.transitions.printed_rewards import PRINTED_ENGINES
 from refparse.transitions.state_batch import StateBatch, Step
 
 
@@ -55,7 +56,7 @@ def decode(
     It stops when the buffer is empty: every arc is built by then, and only Reduce is left.
     """
     states, actions = policy.states, policy.actions
-    future = ENGINES[engine](scores, states, mixing.semiring) if len(scores) else None
+    future = (ENGINES | PRINTED_ENGINES)[engine](scores, states, mixing.semiring) if len(scores) else None
     labels = np.full_like(states.heads, NO_LABEL)
     while (rows := states.unfinished).size:
         log_probabilities = policy.log_probabilities(rows)

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refparse.charts.constraints import constraint_prob
+from refparse.charts.constraints import Constraints, constraint_prob
 from refparse.charts.eisner import eisner, pad
 from refparse.charts.semirings import Semiring
-from refparse.transitions.arc_eager import LEFT_ARC, MOVES, REDUCE, RIGHT_ARC, SHIFT
+from refparse.transitions.arc_eager import LEFT_ARC, MOVES, REDUCE, RIGHT_ARC, SHIFT, State
 from refparse.transitions.state_batch import StateBatch, Step
 from refparse.transitions.theorem import corrected_theorem
 from refparse.trees import ROOT
@@ -24,8 +24,12 @@ class LiteralRewards:
     def __init__(self, matrices: Sequence[np.ndarray], states: StateBatch, semiring: Semiring) -> None:
         self.matrices, self.states, self.semiring = matrices, states, semiring
 
+    @staticmethod
+    def constraints(state: State, move: int) -> Constraints:
+        return corrected_theorem(state.after(move))
+
     def take(self, rows: np.ndarray, states: StateBatch) -> "LiteralRewards":
-        return LiteralRewards([self.matrices[row] for row in rows], states, self.semiring)
+        return type(self)([self.matrices[row] for row in rows], states, self.semiring)
 
     def advance(self, step: Step) -> None:
         """Nothing is carried from one step to the next."""
@@ -35,7 +39,7 @@ class LiteralRewards:
         rewards = np.full((len(states), len(MOVES)), self.semiring.zero, self.matrices[0].dtype)
         for move in MOVES:
             if rows := [row for row, state in enumerate(states) if state.permits(move)]:
-                constraints = [corrected_theorem(states[row].after(move)) for row in rows]
+                constraints = [self.constraints(states[row], move) for row in rows]
                 matrices = [self.matrices[row] for row in rows]
                 rewards[rows, move] = constraint_prob(
                     matrices, constraints, self.semiring, self.states.single_root

@@ -1,6 +1,6 @@
 """Theorem 1 and Eq. 8 to 9: the arcs that a state requires and forbids. See docs/theorem.md.
 
-The parser uses `corrected_theorem`. The printed forms are false; `make verify` runs them to show it.
+The parser uses `corrected_theorem`. The printed forms are false, as `make verify` shows.
 """
 
 from collections.abc import Iterable

@@ -1,90 +1,138 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from recipes.small_corpora import write_ctb, write_ptb
 
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 
+BIN = os.path.dirname(sys.executable)
 SYSTEMS = ["scorer", "base", "ch", "base-global", "ch-global"]
 AWKWARD = 'it\'s "a" $(error expanded) `false` $HOME; *,#%树'
 
 
 def make(target, **settings):
     return subprocess.run(
-        ["make", "-o", ".venv/ready", f"BIN={os.path.dirname(sys.executable)}", target, "JOBS=1"]
-        + [f"{name}={value}" for name, value in settings.items()],
+        ["make", "-s", "-o", ".venv/ready", "-o", ".venv/ready-plot", target]
+        + [f"{name}={value}" for name, value in ({"BIN": BIN, "JOBS": 1} | settings).items()],
         cwd=Path(__file__).parents[2],
         capture_output=True,
         encoding="utf-8",
     )
 
 
-def rows(result):
+def table(result, heading):
+    """The rows of the first table under a heading, by their first cells."""
     assert result.returncode == 0, result.stderr
-    return {
-        row[0]: row[1:] for row in map(str.split, result.stdout.splitlines()) if row and row[0] in SYSTEMS
-    }
+    first_table = re.search(rf"### {heading}.*?^(\|.*?)\n\n", result.stdout, re.DOTALL | re.MULTILINE)[1]
+    return {row[0].replace("`", ""): row[1:] for row in cells(first_table)[1:]}
 
 
-def test_ptb_runs_to_its_table_with_paths_that_stay_text(command, tmp_path):
+def cells(text):
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    return [row for row in rows if row and row[0] != "---"]
+
+
+def accuracy(result):
+    return {system: row[:2] for system, row in table(result, "Table 3").items()}
+
+
+@pytest.fixture
+def evaluate(command):
+    return lambda *arguments: json.loads(command("evaluate", *arguments, "--json").stdout)
+
+
+@pytest.fixture
+def open_treebanks(small_treebank, tmp_path):
+    for name, split in product(("zh_gsd", "en_ewt"), ("train", "dev", "test")):
+        (folder := tmp_path / AWKWARD / name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(small_treebank[3], folder / f"{split}.conllu")
+    return folder.parent
+
+
+def test_ptb_runs_to_its_report_with_paths_that_stay_text(evaluate, tmp_path):
     folder = tmp_path / AWKWARD
     source, run, vectors = write_ptb(folder / "ptb"), folder / "run", folder / "vectors"
     vectors.write_text("cook 0.5 1\nboat 1 0.5\n")
     result = make("ptb", PTB=source, RUN=run, EMBEDDINGS=vectors, EPOCHS=1)
-    table = rows(result)
-    assert list(table) == SYSTEMS
-    assert table["scorer"][1:] == ["-", "93.05", "-"]
+    assert list(accuracy(result)) == SYSTEMS
+    assert accuracy(result)["scorer"][1] == "93.05"
     assert "jackknifed" in result.stderr and "this run had none" not in result.stdout
+    assert (run / "report.md").read_text("utf-8") == result.stdout
     files = run / "data/test.conllu", run / "parsed/ch-global.conllu"
-    report = json.loads(command("evaluate", *files, "--punct", "ptb", "--json").stdout)
-    assert table["ch-global"] == [f"{report['uas']:.2f}", f"{report['las']:.2f}", "94.33", "93.37"]
+    report = evaluate(*files, "--punct", "ptb", "--compare", run / "parsed/ch.conllu")
+    assert accuracy(result)["ch-global"] == ["{uas:.2f} / {las:.2f}".format(**report), "94.33 / 93.37"]
+    lead = "{difference:+.2f} ({low:+.2f} to {high:+.2f})".format(**report["comparison"]["uas"])
+    assert table(result, "Differences")["ch-global − ch"][:2] == [lead, "+0.75"]
+    by_length = [cell.split(" / ") for cell in table(result, "Table 4")["ch-global"]]
+    assert [ours for ours, _ in by_length] == [f"{arcs['f1']:.2f}" for arcs in report["by_length"].values()]
+    assert by_length[-1][1] == "89.62"
 
 
 def test_ctb_does_only_the_steps_that_remain(tmp_path):
     settings = {"CTB": write_ctb(tmp_path / "ctb"), "RUN": tmp_path / "run"}
     first = make("ctb", EPOCHS=1, **settings)
-    assert rows(first)["ch-global"][2:] == ["88.89", "87.58"]
+    assert accuracy(first)["ch-global"][1] == "88.89 / 87.58"
     assert "5 left out" in first.stdout and "do not have the standard counts" in first.stdout
     (tmp_path / "run/parsed/ch.conllu").unlink()
     again = make("ctb", EPOCHS=1, **settings)
-    assert (rows(again), again.stderr.count("== refparse parse")) == (rows(first), 1)
-    assert make("ctb", EPOCHS=2, **settings).stderr.count("== refparse parse") == len(SYSTEMS)
+    assert (accuracy(again), again.stderr.count("== refparse parse")) == (accuracy(first), 1)
+    longer = make("ctb", EPOCHS=2, **settings)
+    assert longer.stderr.count("== refparse parse") == first.stderr.count("== refparse parse") > len(SYSTEMS)
+
+
+def test_reproduce_reports_each_open_treebank_and_each_seed(evaluate, open_treebanks, tmp_path):
+    run = tmp_path / "run"
+    result = make("reproduce", TREEBANKS=open_treebanks, RUN=run, EPOCHS=1, JOBS=2)
+    assert re.findall("^## (.*)", result.stdout, re.MULTILINE) == ["en_ewt", "zh_gsd"]
+    result.stdout = (run / "zh_gsd/report.md").read_text("utf-8")
+    parses = [run / f"zh_gsd/seed-{seed}/parsed/ch.conllu" for seed in (1, 2, 3)]
+    assert len({path.read_bytes() for path in parses}) == 3
+    scores = [evaluate(open_treebanks / "zh_gsd/test.conllu", path)["uas"] for path in parses]
+    ours, *_, by_seed = table(result, "Table 3")["ch"]
+    assert ours.startswith(f"{sum(scores) / 3:.2f} / ")
+    assert by_seed == ", ".join(f"{uas:.2f}" for uas in scores)
+    assert list(table(result, "Eq. 12")) == ["raw", "softmax", "log", "log-sum"]
+    assert len(table(result, "The paper's claims")) == 5
+    if find_spec("matplotlib"):
+        picture = run / "zh_gsd" / re.search(r"!\[.*\]\((.*)\)", result.stdout)[1]
+        assert {"ch-global on zh_gsd", "log-sum"} <= set(ElementTree.parse(picture).getroot().itertext())
+    else:
+        assert "plot extra" in result.stderr and "![" not in result.stdout
 
 
 def test_mistakes_are_named(tmp_path):
     assert "make ptb PTB=DIR" in make("ptb").stderr
     assert "absent: No such file" in make("ptb", PTB=tmp_path / "absent").stderr
+    for target in ("ungreedy", "reproduce"):
+        assert "make data downloads" in make(target, TREEBANKS=tmp_path).stderr
     result = make("ctb", CTB=write_ctb(tmp_path), RUN=tmp_path / "run", ENCODING="UTF-8")
     assert (result.returncode, "chtb_001.fid:2: not UTF-8" in result.stderr) == (2, True)
 
 
 def table_1(result):
     assert result.returncode == 0, result.stderr
-    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in result.stdout.splitlines()]
-    return [row for row in cells if row and row[0] != "---"]
+    return cells(result.stdout)
 
 
-def test_ctb_also_gives_duans_table(command, tmp_path):
+def test_ctb_also_gives_duans_table(evaluate, tmp_path):
     run = tmp_path / "run"
     _, *table = table_1(make("ctb", CTB=write_ctb(tmp_path / "ctb"), RUN=run, EPOCHS=1, PAPER="duan"))
     assert {row[0] for row in table} >= {"Yamada", "Nivre", "PACM", "PAPM", "n-phase", "scorer"}
     files = run / "data/test.conllu", run / "parsed/PAPM.conllu"
-    report = json.loads(command("evaluate", *files, "--punct", "ctb", "--json").stdout)
+    report = evaluate(*files, "--punct", "ctb")
     assert [cell.split()[0] for cell in table[3][1:4]] == [f"{report[m]:.2f}" for m in ("da", "ra", "cm")]
     assert table[3][5] == "84.36 / 73.70 / 32.70"
 
 
-def test_duans_table_is_made_for_both_open_treebanks(small_treebank, tmp_path):
-    folder = tmp_path / AWKWARD
-    assert "make data downloads" in make("ungreedy", TREEBANKS=folder).stderr
-    for name in ("zh_gsd", "en_ewt"):
-        (folder / name).mkdir(parents=True)
-        for split in ("train", "dev", "test"):
-            shutil.copy(small_treebank[3], folder / name / f"{split}.conllu")
-    table = table_1(make("ungreedy", TREEBANKS=folder, RUN=tmp_path / "run", EPOCHS=1))
+def test_duans_table_is_made_for_both_open_treebanks(open_treebanks, tmp_path):
+    table = table_1(make("ungreedy", TREEBANKS=open_treebanks, RUN=tmp_path / "run", EPOCHS=1))
     assert [row[0] for row in table[::9]] == ["zh_gsd test", "en_ewt test"]

@@ -1,0 +1,141 @@
+"""A study's tables, in Markdown, beside Zhou et al.'s."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from refparse.metrics.breakdown import LENGTH_BINS
+from refparse.metrics.estimates import Estimate
+from refparse.recipes.claims import CLAIMS, LEADS, LONG_ARCS, is_positive, verdict
+from refparse.recipes.steps import markdown_table
+from refparse.recipes.study import ENGINE_OF_SETS, RERANKED, TABLE_3, Study, dev_curve, row_of
+from refparse.systems import READINGS
+
+PAPER_SECONDS = dict(zip(TABLE_3, (0.011, 0.004, 0.012, 0.222, 0.235)))  # a sentence, on its machine
+
+
+def report(study: Study, notes: Sequence[str], picture: Path | None) -> Iterator[str]:
+    left_out = [is_out for sentence in study.gold for is_out in study.rule.left_out(sentence)]
+    seeds = f"The mean of {len(study.experiments)} seeds" if len(study.experiments) > 1 else "One seed"
+    yield from [f"## {study.name}", ""]
+    yield f"{seeds}, on test. In brackets: 95% intervals, by a paired bootstrap over sentences."
+    counts = f"{left_out.count(False):,} words scored, {sum(left_out):,} left out"
+    yield f"The punctuation rule {study.rule.description} ({counts})."
+    yield f"The paper's figures are for {study.paper.name.upper()}."
+    yield from [*notes, ""]
+    sections = {
+        "Table 3: accuracy and speed": _table_3(study),
+        "Differences": _differences(study),
+        "Table 4: F1 by arc length": _table_4(study),
+        "Figure 4: dev UAS against β": _figure_4(study, picture),
+        "Eq. 12's readings, and the printed sets": _readings(study),
+        "The paper's claims": _claims(study),
+    }
+    for heading, lines in sections.items():
+        yield from [f"### {heading}", "", *lines]
+
+
+class _Scores:
+    """This run's scores and the paper's, each looked up by system and measure."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    def ours(self, system: str, measure: str) -> Estimate:
+        return self.study.scores[system, measure]
+
+    def papers(self, system: str, measure: str) -> float:
+        return self.study.paper.published[system][measure]
+
+
+def _table_3(study: Study) -> Iterator[str]:
+    seconds, rows = study.seconds_a_sentence(), []
+    for system in TABLE_3:
+        published = study.paper.published[system]
+        measures = [measure for measure in ("uas", "las") if measure in published]  # the scorer has no labels
+        ours = _listed((study.scores[system, measure].mean for measure in measures), " / ")
+        papers = _listed((published[measure] for measure in measures), " / ")
+        times = f"{1000 * seconds[system]:.1f}", f"{1000 * PAPER_SECONDS[system]:.0f}"
+        rows.append([f"`{system}`", ours, papers, *times, *_by_seed(study.scores[system, "uas"], ".2f")])
+    heading = ["system", "UAS / LAS", "the paper's", "ms a sentence, on one core", "the paper's"]
+    return markdown_table(heading + _by_seed_heading(study), rows)
+
+
+def _differences(study: Study) -> Iterator[str]:
+    scores = _Scores(study)
+    rows = [
+        [
+            lead.name(),
+            _with_interval(lead.of(scores.ours)),
+            f"{lead.of(scores.papers):+.2f}",
+            "" if lead.other == "scorer" else _with_interval(lead.of(scores.ours, "las")),
+            *_by_seed(lead.of(scores.ours), "+.2f"),
+        ]
+        for lead in LEADS
+    ]
+    return markdown_table(["", "UAS", "the paper's", "LAS", *_by_seed_heading(study)], rows)
+
+
+def _table_4(study: Study) -> Iterator[str]:
+    scores, rows = _Scores(study), []
+    for reranked, greedy in RERANKED.items():
+        for system in (greedy, reranked):
+            both = ((scores.ours(system, bin).mean, scores.papers(system, bin)) for bin in LENGTH_BINS)
+            rows.append([f"`{system}`", *(_listed(pair, " / ") for pair in both)])
+        gains = (scores.ours(reranked, bin) - scores.ours(greedy, bin) for bin in LENGTH_BINS)
+        rows.append(["gain", *map(_with_interval, gains)])
+    yield from markdown_table(["here / the paper's", *LENGTH_BINS], rows)
+    contrasts = (
+        [each.name(), _with_interval(each.of(scores.ours)), f"{each.of(scores.papers):+.2f}"]
+        for each in LONG_ARCS
+    )
+    yield from markdown_table(["", "F1", "the paper's"], contrasts)
+
+
+def _figure_4(study: Study, picture: Path | None) -> Iterator[str]:
+    if picture:
+        yield from [f"![Dev UAS against β on {study.name}, for each reading of Eq. 12]({picture.name})", ""]
+    rows = []
+    for system in RERANKED:
+        curves = {reading: study.curve(system, reading) for reading in READINGS}
+        reading, curve = max(curves.items(), key=lambda item: item[1].uas.max())
+        chosen = ", ".join(f"`{each.reading}` {each.beta:g}" for each in study.chosen(system))
+        rows.append([f"`{system}`, `{reading}`", *(f"{uas:.2f}" for uas in curve.uas), chosen])
+    yield from markdown_table(["the best reading", *(f"{beta:g}" for beta in curve.betas), "chosen"], rows)
+
+
+def _readings(study: Study) -> Iterator[str]:
+    (corrected, *printed), rows = ENGINE_OF_SETS, []
+    for reading in READINGS:
+        betas = (dev_curve(each, "ch-global", reading).best_mixture for each in study.experiments)
+        uas = study.scores[row_of(reading, corrected), "uas"]
+        leads = [uas - study.scores["ch", "uas"]]
+        leads += [study.scores[row_of(reading, sets), "uas"] - uas for sets in printed]
+        cells = [f"`{reading}`", ", ".join(f"{beta:g}" for beta in betas), f"{uas.mean:.2f}"]
+        rows.append([*cells, *map(_with_interval, leads)])
+    changes = (f"change with the {sets}" for sets in printed)
+    return markdown_table(["`ch-global`", "β, from dev", "UAS", "less `ch`'s", *changes], rows)
+
+
+def _claims(study: Study) -> Iterator[str]:
+    rows = []
+    for claim, contrasts in CLAIMS.items():
+        differences = [each.of(_Scores(study).ours) for each in contrasts]
+        shown = f"{sum(map(is_positive, differences))} of {len(differences)}"
+        rows.append([claim, verdict(differences), shown])
+    return markdown_table(["claim", "verdict", "differences shown to be above 0"], rows)
+
+
+def _with_interval(difference: Estimate) -> str:
+    return "{:+.2f} ({:+.2f} to {:+.2f})".format(difference.mean, *difference.interval)
+
+
+def _listed(scores: Iterable[float], separator: str) -> str:
+    return separator.join(f"{score:.2f}" for score in scores)
+
+
+def _by_seed_heading(study: Study) -> list[str]:
+    return ["UAS by seed"] * (len(study.experiments) > 1)
+
+
+def _by_seed(score: Estimate, style: str) -> list[str]:
+    return [", ".join(format(each, style) for each in score.by_seed)] * (len(score.by_seed) > 1)

@@ -1,0 +1,103 @@
+"""Zhou et al.'s experiments, on PTB, CTB or open treebanks. Run again, it goes on from where it stopped."""
+
+import argparse
+import logging
+import multiprocessing
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from refparse.command_line import run_command
+from refparse.metrics.punctuation import KEEP, RULES, PunctuationRule
+from refparse.recipes.splits import Corpus, corpus_named
+from refparse.recipes.steps import Experiment, convert_splits, publish, recipe_arguments, require_splits
+
+log = logging.getLogger("refparse")
+# For each, the paper's corpus in that language, and the seeds.
+OPEN_TREEBANKS = {"en_ewt": ("ptb", [1]), "zh_gsd": ("ctb", [1, 2, 3])}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = recipe_arguments(__doc__)
+    arguments.add_argument("corpus", choices=["ptb", "ctb", "open"])
+    return run_command(arguments, _run, argv)
+
+
+def _run(options: argparse.Namespace) -> None:
+    if options.corpus == "open":
+        _on_open_treebanks(options)
+        return
+    corpus, run = corpus_named(options.corpus), Path(options.run or Path("runs", options.corpus))
+    is_standard = convert_splits(corpus, options, run / "data")
+    experiment = Experiment(run / "data", run, options)
+    _train_and_parse([f"--tags={corpus.tags}", f"--punct={corpus.name}"], experiment)
+    notes = [f"The tags are {corpus.tags}.", "The labels only approximate Penn2Malt's, and so does LAS."]
+    if not is_standard:
+        notes.append("The splits do not have the standard counts; see the warnings at the start of the log.")
+    _report(corpus.name.upper(), [experiment], corpus, RULES[corpus.name], notes, run)
+
+
+def _on_open_treebanks(options: argparse.Namespace) -> None:
+    source = Path(options.source or "treebanks")
+    require_splits(source / name for name in OPEN_TREEBANKS)
+    for name, (corpus, seeds) in OPEN_TREEBANKS.items():
+        run = Path(options.run or "runs/reproduce", name)
+        # A core for each seed wastes less than all cores for one seed after another.
+        each = argparse.Namespace(**vars(options) | {"jobs": 1}) if len(seeds) > 1 else options
+        experiments = [Experiment(source / name, run / f"seed-{seed}", each, seed) for seed in seeds]
+        _side_by_side(experiments, options.jobs)
+        _report(name, experiments, corpus_named(corpus), KEEP, ["The tags are gold."], run)
+
+
+def _side_by_side(experiments: Sequence[Experiment], jobs: int) -> None:
+    from refparse.workers import Workers
+
+    with Workers(min(jobs, len(experiments)), None) as workers:
+        try:
+            list(workers.map(_one_seed, experiments))
+        except BaseException:  # Ctrl-C must not wait for a whole seed
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            raise
+
+
+def _one_seed(_: None, experiment: Experiment) -> None:
+    def name_the_seed(record: logging.LogRecord) -> bool:
+        record.msg = f"seed {experiment.seed}: {record.msg}"
+        return True
+
+    log.addFilter(name_the_seed)
+    try:
+        _train_and_parse([], experiment)
+    finally:
+        log.removeFilter(name_the_seed)
+
+
+def _train_and_parse(flags: Sequence[str], experiment: Experiment) -> None:
+    from refparse.recipes.study import flags_of_rows
+
+    experiment.train(["base-global", "ch-global"], *flags)  # between them, all five systems' networks
+    experiment.parse(flags_of_rows(experiment))
+
+
+def _report(
+    name: str,
+    experiments: Sequence[Experiment],
+    paper: Corpus,
+    rule: PunctuationRule,
+    notes: Sequence[str],
+    folder: Path,
+) -> None:
+    from refparse.recipes.figure_4 import draw_figure_4
+    from refparse.recipes.report import report
+    from refparse.recipes.study import Study
+
+    if not experiments[0].options.embeddings:
+        notes = [*notes, "The paper used pretrained vectors, and this run had none."]
+    study = Study(name, experiments, paper, rule)
+    picture = draw_figure_4(study, folder / f"figure-4-{name}.svg")
+    publish(report(study, notes, picture), folder)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
