@@ -95,7 +95,8 @@ def _run(options: argparse.Namespace) -> None:
             if options.trace == options.output:
                 raise InputError("--trace and the parsed output need different files")
             pipeline, options.jobs = trace.enter_context(tracing(pipeline, options.trace)), 1
-        output.writelines(FileParser(pipeline, tags, options.text).parsed_text(sentences, options.jobs))
+        parser = FileParser(pipeline, tags, options.text, keeps_order=options.trace is not None)
+        output.writelines(parser.parsed_text(sentences, options.jobs))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ import pytest
 import refparse
 from refparse.bundle import DATA
 from refparse.corpus.dependency_files import read_sentences, read_treebank
-from refparse.file_parsing import CHUNK_LINES
 from refparse.systems import MAX_WORDS, READINGS
 from refparse.trees import is_projective
 
@@ -105,10 +104,10 @@ def test_a_sentence_parses_alone_as_it_does_in_a_batch(parse, sample_model):
         assert parser.parse(sentence.words, sentence.tags()) == (sentence.heads(), sentence.labels)
 
 
-def test_many_chunks_keep_their_order_on_any_number_of_cores(parse, tmp_path):
+def test_many_chunks_keep_their_order_on_any_number_of_cores(parse, tmp_path, monkeypatch):
     text = DEV.read_text("utf-8") * 12
     text += words_of(150) + text
-    assert text.count("\n") > CHUNK_LINES
+    monkeypatch.setattr("refparse.file_parsing.CHUNK_LINES", text.count("\n") // 3)
     (source := tmp_path / "long.conllu").write_text(text, "utf-8")
     one, two = (parse(source, "--jobs", jobs).read_text("utf-8") for jobs in (1, 2))
     assert one == two and without_trees(one) == without_trees(text)
