@@ -1,0 +1,30 @@
+"""The pages about verification name only what exists."""
+
+import pkgutil
+import re
+from pathlib import Path
+
+from refparse.bundle.verify.registry import CLAIMS
+from refparse.bundle.verify.runner import chosen
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def names_in(page, heading):
+    """The names in code font in each cell of the table under a heading, as [row][column]."""
+    section = (DOCS / page).read_text("utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+    rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("|")][2:]
+    assert rows
+    return [[re.findall("`(.+?)`", cell) for cell in row] for row in rows]
+
+
+def test_the_map_points_at_real_code_and_real_claims():
+    equations = names_in("paper-map.md", "Equations and algorithms")
+    for _, _, code, _ in equations + names_in("paper-map.md", "Tables and figures"):
+        assert code and all(pkgutil.resolve_name(f"refparse.{name}") for name in code)
+    assert all(chosen([name]) for *_, claims in equations for name in claims)
+
+
+def test_the_manual_describes_every_group_of_claims():
+    described = [name for row in names_in("verification.md", "The claims") for name in row[0]]
+    assert {claim.name for claim in chosen(described)} == set(CLAIMS)
