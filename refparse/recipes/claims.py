@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
+from refparse.metrics.breakdown import LENGTH_BINS
 from refparse.metrics.estimates import Estimate
 from refparse.recipes.study import RERANKED
 
@@ -11,16 +12,17 @@ Scores = Callable[[str, str], Score]  # of a system, by a measure: this run's or
 
 
 class Lead(NamedTuple):
-    """One system's UAS less another's."""
+    """One system's score less another's."""
 
     system: str
     other: str
+    measure: str = "uas"
 
     def name(self) -> str:
         return f"`{self.system}` − `{self.other}`"
 
-    def of(self, scores: Scores[Score], measure: str = "uas") -> Score:
-        return scores(self.system, measure) - scores(self.other, measure)
+    def of(self, scores: Scores[Score]) -> Score:
+        return scores(self.system, self.measure) - scores(self.other, self.measure)
 
 
 class LongArcs(NamedTuple):
@@ -33,21 +35,23 @@ class LongArcs(NamedTuple):
         return f"`{self.system}`'s gain at 7+ − at {self.shorter}"
 
     def of(self, scores: Scores[Score]) -> Score:
-        gain = Lead(self.system, RERANKED[self.system])
-        return gain.of(scores, "7+") - gain.of(scores, self.shorter)
+        longest, shorter = (Lead(self.system, RERANKED[self.system], bin) for bin in ("7+", self.shorter))
+        return longest.of(scores) - shorter.of(scores)
 
 
 CONTEXT, CONTEXT_WITH_REWARD = Lead("ch", "base"), Lead("ch-global", "base-global")
 REWARD, REWARD_WITH_CONTEXT = Lead("base-global", "base"), Lead("ch-global", "ch")
 OVER_SCORER = [Lead(system, "scorer") for system in RERANKED]
 LEADS = [CONTEXT, CONTEXT_WITH_REWARD, REWARD, REWARD_WITH_CONTEXT, *OVER_SCORER]
-LONG_ARCS = [LongArcs(system, shorter) for system in RERANKED for shorter in ("1", "2", "3-6")]
+LONG_ARCS = [LongArcs(system, shorter) for system in RERANKED for shorter in LENGTH_BINS[1:-1]]
 
 CLAIMS: dict[str, Sequence[Lead | LongArcs]] = {
     "Context enhancement helps": [CONTEXT],
     "Future reward helps": [REWARD, REWARD_WITH_CONTEXT],
+    # In the paper's sense, that each still helps on top of the other.
     "The two gains add": [CONTEXT_WITH_REWARD, REWARD_WITH_CONTEXT],
-    "Long arcs gain most": LONG_ARCS,
+    "Arcs of every length gain": [Lead(*pair, bin) for pair in RERANKED.items() for bin in LENGTH_BINS[1:]],
+    "Long arcs gain most": LONG_ARCS,  # as Table 4 shows; the text does not say it
     # β is chosen on dev. On test it must beat both ends, which are the greedy parser and the scorer.
     "The best β lies strictly between 0 and 1": [REWARD, REWARD_WITH_CONTEXT, *OVER_SCORER],
 }

@@ -57,7 +57,9 @@ def _table_3(study: Study) -> Iterator[str]:
         times = f"{1000 * seconds[system]:.1f}", f"{1000 * PAPER_SECONDS[system]:.0f}"
         rows.append([f"`{system}`", ours, papers, *times, *_by_seed(study.scores[system, "uas"], ".2f")])
     heading = ["system", "UAS / LAS", "the paper's", "ms a sentence, on one core", "the paper's"]
-    return markdown_table(heading + _by_seed_heading(study), rows)
+    yield from markdown_table(heading + _by_seed_heading(study), rows)
+    yield "Reranking uses the reading of Eq. 12 that is best on dev; only `raw` is the one printed."
+    yield from ["Times here are of batches, with O(n³) rewards. The paper's are on its own machine.", ""]
 
 
 def _differences(study: Study) -> Iterator[str]:
@@ -67,7 +69,7 @@ def _differences(study: Study) -> Iterator[str]:
             lead.name(),
             _with_interval(lead.of(scores.ours)),
             f"{lead.of(scores.papers):+.2f}",
-            "" if lead.other == "scorer" else _with_interval(lead.of(scores.ours, "las")),
+            "" if lead.other == "scorer" else _with_interval(lead._replace(measure="las").of(scores.ours)),
             *_by_seed(lead.of(scores.ours), "+.2f"),
         ]
         for lead in LEADS
@@ -113,7 +115,11 @@ def _readings(study: Study) -> Iterator[str]:
         cells = [f"`{reading}`", ", ".join(f"{beta:g}" for beta in betas), f"{uas.mean:.2f}"]
         rows.append([*cells, *map(_with_interval, leads)])
     changes = (f"change with the {sets}" for sets in printed)
-    return markdown_table(["`ch-global`", "β, from dev", "UAS", "less `ch`'s", *changes], rows)
+    yield from markdown_table(["`ch-global`", "β, from dev", "UAS", "less `ch`'s", *changes], rows)
+    yield from [
+        "β is not chosen again for the printed sets, and only legal moves are taken under them.",
+        "",
+    ]
 
 
 def _claims(study: Study) -> Iterator[str]:
@@ -122,7 +128,9 @@ def _claims(study: Study) -> Iterator[str]:
         differences = [each.of(_Scores(study).ours) for each in contrasts]
         shown = f"{sum(map(is_positive, differences))} of {len(differences)}"
         rows.append([claim, verdict(differences), shown])
-    return markdown_table(["claim", "verdict", "differences shown to be above 0"], rows)
+    yield from markdown_table(["claim", "verdict", "differences shown to be above 0"], rows)
+    yield "A difference is shown to be above 0 if its interval is, and so is each seed's. A claim is held if"
+    yield from ["all its differences are, and not held if one is likewise shown not to be.", ""]
 
 
 def _with_interval(difference: Estimate) -> str:

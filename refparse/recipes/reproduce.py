@@ -8,9 +8,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from refparse.command_line import run_command
-from refparse.metrics.punctuation import KEEP, RULES, PunctuationRule
+from refparse.metrics.punctuation import RULES, PunctuationRule
 from refparse.recipes.splits import Corpus, corpus_named
-from refparse.recipes.steps import Experiment, convert_splits, publish, recipe_arguments, require_splits
+from refparse.recipes.steps import (
+    WITHOUT_PUNCT,
+    Experiment,
+    check_treebanks,
+    convert_splits,
+    publish,
+    recipe_arguments,
+)
 
 log = logging.getLogger("refparse")
 # For each, the paper's corpus in that language, and the seeds.
@@ -39,14 +46,15 @@ def _run(options: argparse.Namespace) -> None:
 
 def _on_open_treebanks(options: argparse.Namespace) -> None:
     source = Path(options.source or "treebanks")
-    require_splits(source / name for name in OPEN_TREEBANKS)
+    check_treebanks([source / name for name in OPEN_TREEBANKS], options)
     for name, (corpus, seeds) in OPEN_TREEBANKS.items():
         run = Path(options.run or "runs/reproduce", name)
         # A core for each seed wastes less than all cores for one seed after another.
         each = argparse.Namespace(**vars(options) | {"jobs": 1}) if len(seeds) > 1 else options
         experiments = [Experiment(source / name, run / f"seed-{seed}", each, seed) for seed in seeds]
         _side_by_side(experiments, options.jobs)
-        _report(name, experiments, corpus_named(corpus), KEEP, ["The tags are gold."], run)
+        notes = ["The tags are gold, and dev scores count every word."]
+        _report(name, experiments, corpus_named(corpus), WITHOUT_PUNCT, notes, run)
 
 
 def _side_by_side(experiments: Sequence[Experiment], jobs: int) -> None:
@@ -94,6 +102,8 @@ def _report(
 
     if not experiments[0].options.embeddings:
         notes = [*notes, "The paper used pretrained vectors, and this run had none."]
+    if epochs := experiments[0].options.epochs:
+        notes = [*notes, f"Epochs for each network: {epochs}, in place of the preset's."]
     study = Study(name, experiments, paper, rule)
     picture = draw_figure_4(study, folder / f"figure-4-{name}.svg")
     publish(report(study, notes, picture), folder)

@@ -13,9 +13,11 @@ from refparse import parse, train
 from refparse.command_line import Arguments, positive
 from refparse.corpus.text_files import STANDARD_STREAM, text_encoding, text_output
 from refparse.errors import InputError
+from refparse.metrics.punctuation import rule_of_tags
 from refparse.recipes.splits import Corpus, write_splits
 
 log = logging.getLogger("refparse")
+WITHOUT_PUNCT = rule_of_tags(["PUNCT"])  # for UD, since work on PTB and CTB leaves punctuation out
 
 
 def recipe_arguments(description: str | None) -> Arguments:
@@ -41,7 +43,9 @@ def convert_splits(corpus: Corpus, options: argparse.Namespace, data: Path) -> b
     )
 
 
-def require_splits(folders: Iterable[Path]) -> None:
+def check_treebanks(folders: Sequence[Path], options: argparse.Namespace) -> None:
+    if options.embeddings and len(folders) > 1:
+        raise InputError("one file of vectors cannot serve several treebanks; leave out EMBEDDINGS")
     for path in (folder / f"{split}.conllu" for folder in folders for split in ("train", "dev", "test")):
         if not path.is_file():
             raise InputError(f"{path}: is missing; make data downloads the open treebanks")
@@ -88,10 +92,11 @@ class Experiment(NamedTuple):
             )
 
     def parse(self, flags_of_rows: Mapping[str, Sequence[str]]) -> None:
-        """Parses are kept only while the model and the test file are those that made them."""
+        """Parses are kept only while the model, the test file and the flags are those that made them."""
         from refparse.model import MANIFEST  # it names each array file by its content
 
         digest = hashlib.sha256((self.model / MANIFEST).read_bytes() + self.test.read_bytes())
+        digest.update(repr(flags_of_rows).encode())
         stamp = self.run / "parsed" / "made-from.sha256"
         if not stamp.exists() or stamp.read_text() != digest.hexdigest():
             stamp.parent.mkdir(exist_ok=True)

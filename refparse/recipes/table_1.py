@@ -8,15 +8,16 @@ from pathlib import Path
 from refparse.command_line import run_command
 from refparse.corpus.dependency_files import read_treebank
 from refparse.metrics.attachment import attachments, scores_of
-from refparse.metrics.punctuation import CTB, PunctuationRule, rule_of_tags
+from refparse.metrics.punctuation import CTB, PunctuationRule
 from refparse.recipes.splits import corpus_named
 from refparse.recipes.steps import (
+    WITHOUT_PUNCT,
     Experiment,
+    check_treebanks,
     convert_splits,
     markdown_table,
     publish,
     recipe_arguments,
-    require_splits,
 )
 
 ROWS = {
@@ -50,10 +51,10 @@ def _run(options: argparse.Namespace) -> None:
         _compare(Experiment(run / "data", run, options), "CTB", CTB)
         return
     folders = [Path(name).resolve() for name in options.treebanks]
-    require_splits(folders)
+    check_treebanks(folders, options)
     for folder in folders:
         run = Path(options.run or "runs/ungreedy", folder.name)
-        _compare(Experiment(folder, run, options), folder.name, rule_of_tags(["PUNCT"]))
+        _compare(Experiment(folder, run, options), folder.name, WITHOUT_PUNCT)
 
 
 def _compare(experiment: Experiment, name: str, rule: PunctuationRule) -> None:

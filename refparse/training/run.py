@@ -70,6 +70,8 @@ class TrainingRun:
         settings = ("preset", "seed", "tags", "tag_column", "punct", "multi_root")
         return {
             **{f"--{name.replace('_', '-')}": getattr(self.options, name) for name in settings},
+            # The parsers learn from the taggers' tags, so those cannot be trained on afterwards.
+            "--epochs": self.options.epochs if self.options.tags == "predicted" else None,
             "--train": self.train.digest(),
             "--dev": self.dev.digest(),
             "--embeddings": hashlib.sha256(self.model.vocabulary.vectors.tobytes()).hexdigest(),

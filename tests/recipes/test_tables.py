@@ -75,6 +75,8 @@ def test_ptb_runs_to_its_report_with_paths_that_stay_text(evaluate, tmp_path):
     by_length = [cell.split(" / ") for cell in table(result, "Table 4")["ch-global"]]
     assert [ours for ours, _ in by_length] == [f"{arcs['f1']:.2f}" for arcs in report["by_length"].values()]
     assert by_length[-1][1] == "89.62"
+    longer = make("ptb", PTB=source, RUN=run, EMBEDDINGS=vectors, EPOCHS=2)
+    assert "had another --epochs" in longer.stderr  # its tags would still be the brief taggers'
 
 
 def test_ctb_does_only_the_steps_that_remain(tmp_path):
@@ -96,12 +98,13 @@ def test_reproduce_reports_each_open_treebank_and_each_seed(evaluate, open_treeb
     result.stdout = (run / "zh_gsd/report.md").read_text("utf-8")
     parses = [run / f"zh_gsd/seed-{seed}/parsed/ch.conllu" for seed in (1, 2, 3)]
     assert len({path.read_bytes() for path in parses}) == 3
-    scores = [evaluate(open_treebanks / "zh_gsd/test.conllu", path)["uas"] for path in parses]
+    gold = open_treebanks / "zh_gsd/test.conllu"
+    scores = [evaluate(gold, path, "--punct-tags", "PUNCT")["uas"] for path in parses]
     ours, *_, by_seed = table(result, "Table 3")["ch"]
     assert ours.startswith(f"{sum(scores) / 3:.2f} / ")
     assert by_seed == ", ".join(f"{uas:.2f}" for uas in scores)
     assert list(table(result, "Eq. 12")) == ["raw", "softmax", "log", "log-sum"]
-    assert len(table(result, "The paper's claims")) == 5
+    assert len(table(result, "The paper's claims")) == 6
     if find_spec("matplotlib"):
         picture = run / "zh_gsd" / re.search(r"!\[.*\]\((.*)\)", result.stdout)[1]
         assert {"ch-global on zh_gsd", "log-sum"} <= set(ElementTree.parse(picture).getroot().itertext())
@@ -114,6 +117,7 @@ def test_mistakes_are_named(tmp_path):
     assert "absent: No such file" in make("ptb", PTB=tmp_path / "absent").stderr
     for target in ("ungreedy", "reproduce"):
         assert "make data downloads" in make(target, TREEBANKS=tmp_path).stderr
+        assert "cannot serve several" in make(target, TREEBANKS=tmp_path, EMBEDDINGS="vectors").stderr
     result = make("ctb", CTB=write_ctb(tmp_path), RUN=tmp_path / "run", ENCODING="UTF-8")
     assert (result.returncode, "chtb_001.fid:2: not UTF-8" in result.stderr) == (2, True)
 

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 import tempfile
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,7 @@ SUPAR_SIZES = {
     "n_lstm_layers": Scorer.layers,
     "n_arc_mlp": Scorer.hidden,
 }
+ROUNDS = 3
 PARTS = ("decoders", "rewards", "training", "parsing", "jobs", "growth")
 
 
@@ -104,19 +105,21 @@ class Bench:
         return result
 
     def parsing(self):
-        reranked, ch, scorer, base = (
-            self._parsed(lambda *files, system=system: ours("parse", system, self._model, *files))
-            for system in ("ch-global", "ch", "scorer", "base")
-        )
+        parsers = {
+            system: partial(ours, "parse", system, self._model)
+            for system in ("ch", "scorer", "ch-global", "base")
+        }
+        if self._supar_epoch:
+            parsers["SuPar"] = partial(self.peers.job, "SuPar", "supar_parse", self.folder / "supar")
+        parsers["UDPipe"] = partial(self.peers.job, "UDPipe", "udpipe_parse", self._part(self.train, 12))
+        # They take turns, since a machine's speed drifts.
+        rounds = [{name: self._parsed(parse) for name, parse in parsers.items()} for _ in range(ROUNDS)]
+        best = {name: min(each[name] for each in rounds) for name in parsers if rounds[0][name]}
+        ch, scorer = best["ch"], best["scorer"]
         apart = Result(ch.seconds + scorer.seconds, max(ch.megabytes, scorer.megabytes))
-        yield row("parsing with `ch-global`", "`ch` plus `scorer`", reranked, apart, 1 / 1.25)
-        supar = self._supar_epoch and self._parsed(
-            lambda *files: self.peers.job("SuPar", "supar_parse", self.folder / "supar", *files)
-        )
-        yield row("parsing with `ch-global`", "SuPar", reranked, supar, 1)
-        sample = self._part(self.train, 12)
-        udpipe = self._parsed(lambda *files: self.peers.job("UDPipe", "udpipe_parse", sample, *files))
-        yield row("parsing with `base`", "UDPipe", base, udpipe, 1)
+        yield row("parsing with `ch-global`", "`ch` plus `scorer`", best["ch-global"], apart, 1 / 1.25)
+        yield row("parsing with `ch-global`", "SuPar", best["ch-global"], best.get("SuPar"), 1)
+        yield row("parsing with `base`", "UDPipe", best["base"], best.get("UDPipe"), 1)
 
     def jobs(self):
         for system in ("scorer", "ch"):

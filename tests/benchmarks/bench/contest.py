@@ -1,6 +1,7 @@
 """Runs each contender in a process of its own, and compares them as a row of the table."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -68,4 +69,4 @@ def row(work, against, this, that, goal=None):
     ratio = that.seconds / this.seconds
     verdict = f"{goal:g}, {'met' if ratio >= goal else '**missed**'}" if goal else ""
     both = f"{this.seconds:.3g} / {that.seconds:.3g} | {this.megabytes:.0f} / {that.megabytes:.0f}"
-    return f"| {work} | {against} | {both} | {ratio:.2f} | {verdict} |"
+    return f"| {work} | {against} | {both} | {math.floor(100 * ratio) / 100:.2f} | {verdict} |"

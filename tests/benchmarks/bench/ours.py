@@ -50,7 +50,7 @@ def parse(system, model, source, destination):
         with text_output(destination) as output:
             output.writelines(parser.parsed_text(read_sentences(source), jobs=1))
 
-    return least_seconds(parse_file)[0]
+    return least_seconds(parse_file, repeats=1)[0]
 
 
 if __name__ == "__main__":

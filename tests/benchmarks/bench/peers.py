@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -65,26 +66,30 @@ def supar_train(sizes, train, dev, model):
 
 def supar_parse(model, source, destination):
     parser = _supar_parser().load(model)
-    return least_seconds(lambda: parser.predict(source, destination, tree=True, proj=True, verbose=False))[0]
+    predict = partial(parser.predict, source, destination, tree=True, proj=True, verbose=False)
+    return least_seconds(predict, repeats=1)[0]
 
 
-def udpipe_parse(train, source, destination):
-    """After one pass over `train`: its speed does not depend on how well it has learned."""
-    from ufal import udpipe
-
+def _udpipe_train(udpipe, train):
+    """One pass: its speed does not depend on how well it has learned."""
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
     reader.setText(Path(train).read_text("utf-8"))
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.push_back(sentence)
     settings = "iterations=1;structured_interval=0;embedding_feats=0;use_gold_tags=1"
-    stored = Path(destination).with_suffix(".udpipe")
-    stored.write_bytes(
-        udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "none", "none", settings)
-    )
+    return udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "none", "none", settings)
+
+
+def udpipe_parse(train, source, destination):
+    from ufal import udpipe
+
+    if not (stored := Path(train).with_suffix(".udpipe")).exists():
+        stored.write_bytes(_udpipe_train(udpipe, train))
     model = udpipe.Model.load(str(stored))
     pipeline = udpipe.Pipeline(model, "conllu", udpipe.Pipeline.NONE, udpipe.Pipeline.DEFAULT, "conllu")
     return least_seconds(
-        lambda: Path(destination).write_text(pipeline.process(Path(source).read_text("utf-8")), "utf-8")
+        lambda: Path(destination).write_text(pipeline.process(Path(source).read_text("utf-8")), "utf-8"),
+        repeats=1,
     )[0]
 
 
