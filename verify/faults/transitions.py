@@ -139,8 +139,8 @@ FAULTS = [
     Fault(
         "the literal reward constrains the state before the move",
         "transitions/future_reward.py",
-        "states[row].after(move)",
-        "states[row]",
+        "corrected_theorem(state.after(move))",
+        "corrected_theorem(state)",
         "charts-literal-rewards",
     ),
     Fault(
