@@ -34,7 +34,7 @@ def report_on_files(
     allow_cycles: bool = False,
 ) -> Report:
     gold = read_treebank(gold_path)
-    sentences = _attachments_of_file(gold, predicted_path, rule, allow_cycles)
+    sentences = attachments_of_file(gold, predicted_path, rule, allow_cycles)
     words = scored(word for sentence in sentences for word in sentence)
     if not words:
         raise InputError(f"{gold[0].source}: no word is left to score by a rule that {rule.description}")
@@ -51,7 +51,7 @@ def report_on_files(
     if other_path is not None:
         from refparse.metrics.bootstrap import paired_bootstrap  # the only part that needs NumPy
 
-        other = _attachments_of_file(gold, other_path, rule, allow_cycles)
+        other = attachments_of_file(gold, other_path, rule, allow_cycles)
         other_scores = scores_of(other)._asdict()
         report["comparison"] = {
             name: {"other": other_scores[name]} | difference
@@ -60,7 +60,7 @@ def report_on_files(
     return report
 
 
-def _attachments_of_file(
+def attachments_of_file(
     gold: Sequence[Sentence], path: str | Path, rule: PunctuationRule, allow_cycles: bool
 ) -> list[list[Attachment]]:
     predicted = read_treebank(path)

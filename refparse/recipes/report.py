@@ -5,7 +5,7 @@ from pathlib import Path
 
 from refparse.metrics.breakdown import LENGTH_BINS
 from refparse.metrics.estimates import Estimate
-from refparse.recipes.claims import CLAIMS, LEADS, LONG_ARCS, is_positive, verdict
+from refparse.recipes.claims import CLAIMS, LEADS, LONG_ARCS, Lead, is_positive, verdict
 from refparse.recipes.steps import markdown_table
 from refparse.recipes.study import ENGINE_OF_SETS, RERANKED, TABLE_3, Study, dev_curve, row_of
 from refparse.systems import READINGS
@@ -34,28 +34,15 @@ def report(study: Study, notes: Sequence[str], picture: Path | None) -> Iterator
         yield from [f"### {heading}", "", *lines]
 
 
-class _Scores:
-    """This run's scores and the paper's, each looked up by system and measure."""
-
-    def __init__(self, study: Study) -> None:
-        self.study = study
-
-    def ours(self, system: str, measure: str) -> Estimate:
-        return self.study.scores[system, measure]
-
-    def papers(self, system: str, measure: str) -> float:
-        return self.study.paper.published[system][measure]
-
-
 def _table_3(study: Study) -> Iterator[str]:
     seconds, rows = study.seconds_a_sentence(), []
     for system in TABLE_3:
         published = study.paper.published[system]
         measures = [measure for measure in ("uas", "las") if measure in published]  # the scorer has no labels
-        ours = _listed((study.scores[system, measure].mean for measure in measures), " / ")
-        papers = _listed((published[measure] for measure in measures), " / ")
+        ours = _listed(study.ours(system, measure).mean for measure in measures)
+        papers = _listed(published[measure] for measure in measures)
         times = f"{1000 * seconds[system]:.1f}", f"{1000 * PAPER_SECONDS[system]:.0f}"
-        rows.append([f"`{system}`", ours, papers, *times, *_by_seed(study.scores[system, "uas"], ".2f")])
+        rows.append([f"`{system}`", ours, papers, *times, *_by_seed(study.ours(system, "uas"), ".2f")])
     heading = ["system", "UAS / LAS", "the paper's", "ms a sentence, on one core", "the paper's"]
     yield from markdown_table(heading + _by_seed_heading(study), rows)
     yield "Reranking uses the reading of Eq. 12 that is best on dev; only `raw` is the one printed."
@@ -63,14 +50,13 @@ def _table_3(study: Study) -> Iterator[str]:
 
 
 def _differences(study: Study) -> Iterator[str]:
-    scores = _Scores(study)
     rows = [
         [
             lead.name(),
-            _with_interval(lead.of(scores.ours)),
-            f"{lead.of(scores.papers):+.2f}",
-            "" if lead.other == "scorer" else _with_interval(lead._replace(measure="las").of(scores.ours)),
-            *_by_seed(lead.of(scores.ours), "+.2f"),
+            _with_interval(lead.of(study.ours)),
+            f"{lead.of(study.papers):+.2f}",
+            "" if lead.other == "scorer" else _with_interval(lead._replace(measure="las").of(study.ours)),
+            *_by_seed(lead.of(study.ours), "+.2f"),
         ]
         for lead in LEADS
     ]
@@ -78,16 +64,16 @@ def _differences(study: Study) -> Iterator[str]:
 
 
 def _table_4(study: Study) -> Iterator[str]:
-    scores, rows = _Scores(study), []
+    rows = []
     for reranked, greedy in RERANKED.items():
         for system in (greedy, reranked):
-            both = ((scores.ours(system, bin).mean, scores.papers(system, bin)) for bin in LENGTH_BINS)
-            rows.append([f"`{system}`", *(_listed(pair, " / ") for pair in both)])
-        gains = (scores.ours(reranked, bin) - scores.ours(greedy, bin) for bin in LENGTH_BINS)
+            both = ((study.ours(system, bin).mean, study.papers(system, bin)) for bin in LENGTH_BINS)
+            rows.append([f"`{system}`", *(_listed(pair) for pair in both)])
+        gains = (Lead(reranked, greedy, bin).of(study.ours) for bin in LENGTH_BINS)
         rows.append(["gain", *map(_with_interval, gains)])
     yield from markdown_table(["here / the paper's", *LENGTH_BINS], rows)
     contrasts = (
-        [each.name(), _with_interval(each.of(scores.ours)), f"{each.of(scores.papers):+.2f}"]
+        [each.name(), _with_interval(each.of(study.ours)), f"{each.of(study.papers):+.2f}"]
         for each in LONG_ARCS
     )
     yield from markdown_table(["", "F1", "the paper's"], contrasts)
@@ -109,9 +95,9 @@ def _readings(study: Study) -> Iterator[str]:
     (corrected, *printed), rows = ENGINE_OF_SETS, []
     for reading in READINGS:
         betas = (dev_curve(each, "ch-global", reading).best_mixture for each in study.experiments)
-        uas = study.scores[row_of(reading, corrected), "uas"]
-        leads = [uas - study.scores["ch", "uas"]]
-        leads += [study.scores[row_of(reading, sets), "uas"] - uas for sets in printed]
+        uas = study.ours(row_of(reading, corrected), "uas")
+        leads = [uas - study.ours("ch", "uas")]
+        leads += [study.ours(row_of(reading, sets), "uas") - uas for sets in printed]
         cells = [f"`{reading}`", ", ".join(f"{beta:g}" for beta in betas), f"{uas.mean:.2f}"]
         rows.append([*cells, *map(_with_interval, leads)])
     changes = (f"change with the {sets}" for sets in printed)
@@ -125,7 +111,7 @@ def _readings(study: Study) -> Iterator[str]:
 def _claims(study: Study) -> Iterator[str]:
     rows = []
     for claim, contrasts in CLAIMS.items():
-        differences = [each.of(_Scores(study).ours) for each in contrasts]
+        differences = [each.of(study.ours) for each in contrasts]
         shown = f"{sum(map(is_positive, differences))} of {len(differences)}"
         rows.append([claim, verdict(differences), shown])
     yield from markdown_table(["claim", "verdict", "differences shown to be above 0"], rows)
@@ -137,8 +123,8 @@ def _with_interval(difference: Estimate) -> str:
     return "{:+.2f} ({:+.2f} to {:+.2f})".format(difference.mean, *difference.interval)
 
 
-def _listed(scores: Iterable[float], separator: str) -> str:
-    return separator.join(f"{score:.2f}" for score in scores)
+def _listed(scores: Iterable[float]) -> str:
+    return " / ".join(f"{score:.2f}" for score in scores)
 
 
 def _by_seed_heading(study: Study) -> list[str]:

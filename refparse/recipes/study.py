@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from refparse.corpus.dependency_files import read_treebank
-from refparse.metrics.attachment import Attachment, attachments, scored
+from refparse.metrics.attachment import Attachment, scored
 from refparse.metrics.breakdown import LENGTH_BINS, scores_by_length
 from refparse.metrics.estimates import Estimate, estimates
 from refparse.metrics.punctuation import PunctuationRule
+from refparse.metrics.report import attachments_of_file
 from refparse.model import load_model, read_versioned
 from refparse.pipeline import Pipeline, tag
 from refparse.recipes.splits import Corpus
@@ -69,17 +70,24 @@ class Study:
         """The experiments differ only in their seeds. `paper` holds the figures to show beside them."""
         self.name, self.experiments, self.paper, self.rule = name, experiments, paper, rule
         self.gold = read_treebank(experiments[0].test)
+        self.models = [load_model(experiment.model) for experiment in experiments]
         rows = list(flags_of_rows(experiments[0]))
         counts = np.array([[list(self._counts(each, row)) for each in experiments] for row in rows])
         # From [row, seed, sentence, measure, part or whole].
         parts, wholes = counts.transpose(4, 0, 3, 1, 2).reshape(2, -1, len(experiments), len(self.gold))
-        self.scores: dict[tuple[str, str], Estimate] = dict(
+        self._scores: dict[tuple[str, str], Estimate] = dict(
             zip(product(rows, MEASURES), estimates(parts, wholes))
         )
 
     def _counts(self, experiment: Experiment, row: str) -> Iterator[list[tuple[int, int]]]:
-        parses = [(each.heads(), each.labels) for each in read_treebank(experiment.parsed(row))]
-        return (_fractions(scored(words)) for words in attachments(self.gold, parses, self.rule))
+        sentences = attachments_of_file(self.gold, experiment.parsed(row), self.rule, allow_cycles=False)
+        return (_fractions(scored(words)) for words in sentences)
+
+    def ours(self, row: str, measure: str) -> Estimate:
+        return self._scores[row, measure]
+
+    def papers(self, system: str, measure: str) -> float:
+        return self.paper.published[system][measure]
 
     def curve(self, system: str, reading: str) -> Curve:
         """The mean of the seeds."""
@@ -88,11 +96,11 @@ class Study:
 
     def chosen(self, system: str) -> list[Mixing]:
         """What each seed's model parses with."""
-        return [load_model(experiment.model).mixings[system] for experiment in self.experiments]
+        return [model.mixings[system] for model in self.models]
 
     def seconds_a_sentence(self) -> dict[str, float]:
         """Processor time on one core, for the first seed, without reading, tagging or writing."""
-        model = load_model(self.experiments[0].model)
+        model = self.models[0]
         test, seconds = Treebank.read(self.experiments[0].test, model.tag_column), {}
         tags = tag(model, test.words) if model.tags == "predicted" else test.tags
         for system in TABLE_3:

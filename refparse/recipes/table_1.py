@@ -7,8 +7,9 @@ from pathlib import Path
 
 from refparse.command_line import run_command
 from refparse.corpus.dependency_files import read_treebank
-from refparse.metrics.attachment import attachments, scores_of
+from refparse.metrics.attachment import scores_of
 from refparse.metrics.punctuation import CTB, PunctuationRule
+from refparse.metrics.report import attachments_of_file
 from refparse.recipes.splits import corpus_named
 from refparse.recipes.steps import (
     WITHOUT_PUNCT,
@@ -68,8 +69,7 @@ def _table(experiment: Experiment, name: str, rule: PunctuationRule) -> Iterator
 
     gold = read_treebank(experiment.test)
     parses = {
-        row: attachments(gold, [(s.heads(), s.labels) for s in read_treebank(experiment.parsed(row))], rule)
-        for row in ROWS
+        row: attachments_of_file(gold, experiment.parsed(row), rule, allow_cycles=False) for row in ROWS
     }
     rows = []
     for row, sentences in parses.items():
