@@ -36,11 +36,6 @@ def paired_bootstrap(
     return differences
 
 
-def interval(sentences: Sentences, measure: str) -> list[float]:
-    """The ends of the 95% interval of one parser's score."""
-    return central_95(resampled(*_counts(sentences, measure)))
-
-
 def _counts(sentences: Sentences, measure: str) -> np.ndarray:
     """How many outcomes are right, and how many there are, in each sentence that has any."""
     outcomes = filter(None, map(OUTCOMES[measure], sentences))
@@ -73,10 +68,6 @@ class Estimate:
 
     by_seed: np.ndarray
     resamples: np.ndarray  # of the mean of the seeds
-
-    @property
-    def mean(self) -> float:
-        return float(self.by_seed.mean())
 
     @property
     def interval(self) -> list[float]:

@@ -72,10 +72,8 @@ class Scorecard:
         self.totals.update(dict.fromkeys(("words", "upos"), len(ours.words) + len(theirs.words)))
 
 
-def attachments_of_file(
-    gold: Iterable[Sentence], path: str | Path, rule: PunctuationRule, allow_cycles: bool
-) -> list[list[Attachment]]:
-    card = Scorecard(path, rule, allow_cycles)
+def attachments_of_file(gold: list[Sentence], path: Path, rule: PunctuationRule) -> list[list[Attachment]]:
+    card = Scorecard(path, rule)
     deque(card.read(gold), maxlen=0)
     return card.sentences
 

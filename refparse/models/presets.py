@@ -32,6 +32,7 @@ class SvmRecipe(NamedTuple):
 
 
 Recipes = dict[str, Recipe | SvmRecipe]
+PAPER_PARSER = Recipe(StackParser(), epochs=20, dropout=0.2, explore=0.9)
 
 
 def paper_preset(single_root: bool, learns_tags: bool = False) -> Recipes:
@@ -39,8 +40,8 @@ def paper_preset(single_root: bool, learns_tags: bool = False) -> Recipes:
     return {
         "tagger": Recipe(Tagger(), epochs=8, dropout=0.3),
         "scorer": Recipe(Scorer(single_root), epochs=20, dropout=0.2),
-        "base": Recipe(StackParser(single_root, abstractors=1), epochs=20, dropout=0.2, explore=0.9),
-        "ch": Recipe(StackParser(single_root, abstractors=3), epochs=20, dropout=0.2, explore=0.9),
+        "base": PAPER_PARSER._replace(network=StackParser(single_root, abstractors=1)),
+        "ch": PAPER_PARSER._replace(network=StackParser(single_root, abstractors=3)),
         "labeller": SvmRecipe(Labeller(), epochs=4, cost=0.01),
         "yamada": SvmRecipe(WindowParser("yamada"), epochs=5, cost=0.002),
         "arc-check": SvmRecipe(ArcCheck(), epochs=3, cost=0.002),

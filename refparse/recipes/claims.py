@@ -1,69 +1,69 @@
-"""Zhou et al.'s findings, each as the differences that must be above zero for it to hold."""
+"""The papers' findings, each as a difference that must be above zero, and the verdict on it."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from refparse.metrics.attachment import LENGTH_BINS
 from refparse.metrics.bootstrap import Estimate
-from refparse.recipes.study import RERANKED
 
 Score = TypeVar("Score", Estimate, float)
-Scores = Callable[[str, str], Score]  # of a system, by a measure: this run's or the paper's
+Scores = Mapping[tuple[str, str], Score]  # by system and measure: this run's or the paper's
+RERANKED = {"base-global": "base", "ch-global": "ch"}  # and the parser that each reranks
 
 
 class Lead(NamedTuple):
-    """One system's score less another's."""
+    """One system's score less another's. With `shorter`, less the same lead on arcs of that length."""
 
     system: str
     other: str
     measure: str = "uas"
-
-    def name(self) -> str:
-        return f"`{self.system}` − `{self.other}`"
+    shorter: str = ""
 
     def of(self, scores: Scores[Score]) -> Score:
-        return scores(self.system, self.measure) - scores(self.other, self.measure)
+        lead = scores[self.system, self.measure] - scores[self.other, self.measure]
+        return lead - Lead(self.system, self.other, self.shorter).of(scores) if self.shorter else lead
 
 
-class LongArcs(NamedTuple):
-    """The F1 that a reranked system gains on the longest arcs, less what it gains on shorter ones."""
-
-    system: str
-    shorter: str
-
-    def name(self) -> str:
-        return f"`{self.system}`'s gain at 7+ − at {self.shorter}"
-
-    def of(self, scores: Scores[Score]) -> Score:
-        longest, shorter = (Lead(self.system, RERANKED[self.system], bin) for bin in ("7+", self.shorter))
-        return longest.of(scores) - shorter.of(scores)
-
-
-CONTEXT, CONTEXT_WITH_REWARD = Lead("ch", "base"), Lead("ch-global", "base-global")
-REWARD, REWARD_WITH_CONTEXT = Lead("base-global", "base"), Lead("ch-global", "ch")
-OVER_SCORER = [Lead(system, "scorer") for system in RERANKED]
-LEADS = [CONTEXT, CONTEXT_WITH_REWARD, REWARD, REWARD_WITH_CONTEXT, *OVER_SCORER]
-LONG_ARCS = [LongArcs(system, shorter) for system in RERANKED for shorter in LENGTH_BINS[1:-1]]
-
-CLAIMS: dict[str, Sequence[Lead | LongArcs]] = {
-    "Context enhancement helps": [CONTEXT],
-    "Future reward helps": [REWARD, REWARD_WITH_CONTEXT],
-    # In the paper's sense, that each still helps on top of the other.
-    "The two gains add": [CONTEXT_WITH_REWARD, REWARD_WITH_CONTEXT],
-    "Arcs of every length gain": [Lead(*pair, bin) for pair in RERANKED.items() for bin in LENGTH_BINS[1:]],
-    "Long arcs gain most": LONG_ARCS,  # as Table 4 shows; the text does not say it
+ZHOU = {
+    "Context enhancement helps": [Lead("ch", "base"), Lead("ch-global", "base-global")],
+    "Future reward helps": [Lead(*pair, measure) for pair in RERANKED.items() for measure in ("uas", "las")],
     # β is chosen on dev. On test it must beat both ends, which are the greedy parser and the scorer.
-    "The best β lies strictly between 0 and 1": [REWARD, REWARD_WITH_CONTEXT, *OVER_SCORER],
+    "The best β is above 0": [Lead(system, "scorer") for system in RERANKED],
+    "Every arc length gains": [Lead(*pair, bin) for pair in RERANKED.items() for bin in LENGTH_BINS[1:]],
+    "Long arcs gain most": [Lead(*pair, "7+", bin) for pair in RERANKED.items() for bin in LENGTH_BINS[1:-1]],
+}
+DUAN = {
+    "Ungreedy beats greedy": [Lead(row, "Yamada", "da") for row in ("PAPM", "PACM", "n-phase")],
+    "PAPM is best": [Lead("PAPM", other, "da") for other in ("PACM", "n-phase", "Nivre")],
+    "PAPM gains in roots and in whole trees": [Lead("PAPM", "Yamada", measure) for measure in ("ra", "cm")],
+    "Yamada beats Nivre": [Lead("Yamada", "Nivre", measure) for measure in ("da", "ra")],
 }
 
 
-def is_positive(difference: Estimate) -> bool:
-    """The interval covers the luck of the test sentences, not of training, so the seeds must agree too."""
-    return difference.interval[0] > 0 and bool((difference.by_seed > 0).all())
+def judged(by_seed: np.ndarray, low: float, high: float) -> list[str]:
+    """A difference with its interval, and the verdict. Each seed must agree for a claim to hold."""
+    otherwise = f"smaller than {math.ceil(100 * high) / 100:.2f}" if high > 0 else "does not hold"
+    verdict = "holds" if min(low, *by_seed) > 0 else otherwise
+    return [f"{by_seed.mean():+.2f} ({low:+.2f} to {high:+.2f})", verdict]
 
 
-def verdict(differences: Sequence[Estimate]) -> str:
-    if all(map(is_positive, differences)):
-        return "held"
-    is_refuted = any(each.interval[1] <= 0 and (each.by_seed <= 0).all() for each in differences)
-    return "not held" if is_refuted else "not settled"
+def verdicts(claims: dict[str, list[Lead]], ours: Scores[Estimate], papers: Scores[float]) -> Iterator[str]:
+    rows = []
+    for claim, leads in claims.items():
+        for lead in leads:
+            measure = " − ".join(filter(None, lead[2:])).upper()
+            is_published = all(key in papers for key in product(lead[:2], [lead.measure]))
+            published, found = f"{lead.of(papers):+.2f}" if is_published else "above 0", lead.of(ours)
+            name = f"`{lead.system}` − `{lead.other}`, {measure}"
+            rows.append([name, claim, published, *judged(found.by_seed, *found.interval)])
+    yield from markdown_table(["difference", "claim", "the paper's", "here", "verdict"], rows)
+    yield from ["In brackets: 95% intervals, by a paired bootstrap over sentences.", ""]
+
+
+def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    yield from (f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *rows))
+    yield ""

@@ -2,17 +2,29 @@
 
 import argparse
 import hashlib
+import logging
+import multiprocessing
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import product
 from os.path import expanduser
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from refparse import parse, train
 from refparse.cli.running import Arguments, positive, text_encoding
+from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.text_files import STANDARD_STREAM, text_output
+from refparse.metrics.attachment import LENGTH_BINS, OUTCOMES, Attachment, scored, scores_by_length
+from refparse.metrics.bootstrap import Estimate, estimates
+from refparse.metrics.punctuation import PunctuationRule
+from refparse.metrics.report import attachments_of_file
 from refparse.models.model import MANIFEST
+from refparse.recipes.claims import Scores
 from refparse.runtime.errors import InputError, log
+from refparse.runtime.workers import Workers
 
 
 def recipe_arguments(description: str | None) -> Arguments:
@@ -36,11 +48,27 @@ def check_treebanks(folders: Sequence[Path], options: argparse.Namespace) -> Non
             raise InputError(f"{path}: is missing; make data downloads the open treebanks")
 
 
-def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    yield f"| {' | '.join(heading)} |"
-    yield "|---" * len(heading) + "|"
-    yield from (f"| {' | '.join(row)} |" for row in rows)
-    yield ""
+def side_by_side(runs: Mapping[Any, Callable[[], Any]], jobs: int) -> dict[Any, Any]:
+    """A core for each run wastes less than all cores for one run after another."""
+    with Workers(min(jobs, len(runs)), None) as workers:
+        try:
+            return dict(zip(runs, workers.map(_named_in_the_log, runs.items())))
+        except BaseException:  # Ctrl-C must not wait for a whole run
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            raise
+
+
+def _named_in_the_log(_: None, run: tuple[Any, Callable[[], Any]]) -> Any:
+    def name(record: logging.LogRecord) -> bool:
+        record.msg = f"{' '.join(map(str, run[0]))}: {record.msg}"
+        return True
+
+    log.addFilter(name)
+    try:
+        return run[1]()
+    finally:
+        log.removeFilter(name)
 
 
 def publish(lines: Iterable[str], folder: Path) -> None:
@@ -100,3 +128,19 @@ class Experiment(NamedTuple):
                 raise SystemExit(status)
         finally:
             log.handlers = handlers
+
+
+def scores_on_test(seeds: list[Experiment], rows: Collection[str], rule: PunctuationRule) -> Scores[Estimate]:
+    """By row and measure. An arc length's measure is its F1."""
+    gold, keys = read_treebank(seeds[0].test), list(product(rows, (*OUTCOMES, *LENGTH_BINS)))
+    parses = ((attachments_of_file(gold, each.parsed(row), rule) for each in seeds) for row in rows)
+    counts = np.array([[list(map(_fractions, sentences)) for sentences in row] for row in parses])
+    # From [row, seed, sentence, measure, part or whole].
+    return dict(zip(keys, estimates(*counts.transpose(4, 0, 3, 1, 2).reshape(2, len(keys), len(seeds), -1))))
+
+
+def _fractions(words: Sequence[Attachment]) -> list[tuple[int, int]]:
+    """One sentence's share of the numerator and the denominator of each measure."""
+    outcomes = (count(words) for count in OUTCOMES.values())
+    by_length = scores_by_length(scored(words)).values()
+    return [(sum(o), len(o)) for o in outcomes] + [(2 * a.correct, a.gold + a.predicted) for a in by_length]

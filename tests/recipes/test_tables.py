@@ -71,7 +71,7 @@ def test_ptb_runs_to_its_report_with_paths_that_stay_text(evaluate, tmp_path):
     report = evaluate(*files, "--punct", "ptb", "--compare", run / "parsed/ch.conllu")
     assert accuracy(result)["ch-global"] == ["{uas:.2f} / {las:.2f}".format(**report), "94.33 / 93.37"]
     lead = "{difference:+.2f} ({low:+.2f} to {high:+.2f})".format(**report["comparison"]["uas"])
-    assert table(result, "Differences")["ch-global − ch"][:2] == [lead, "+0.75"]
+    assert table(result, "The paper's claims")["ch-global − ch, UAS"][1:3] == ["+0.75", lead]
     by_length = [cell.split(" / ") for cell in table(result, "Table 4")["ch-global"]]
     assert [ours for ours, _ in by_length] == [f"{arcs['f1']:.2f}" for arcs in report["by_length"].values()]
     assert by_length[-1][1] == "89.62"
@@ -94,7 +94,9 @@ def test_ctb_does_only_the_steps_that_remain(tmp_path):
 def test_reproduce_reports_each_open_treebank_and_each_seed(evaluate, open_treebanks, tmp_path):
     run = tmp_path / "run"
     result = make("reproduce", TREEBANKS=open_treebanks, RUN=run, EPOCHS=1, JOBS=2)
-    assert re.findall("^## (.*)", result.stdout, re.MULTILINE) == ["en_ewt", "zh_gsd"]
+    assert re.findall("^## (.*)", result.stdout, re.MULTILINE) == ["en_ewt", "zh_gsd", "Context or size"]
+    differences = [row[0] for row in cells((run / "context/report.md").read_text("utf-8"))[1:]]
+    assert differences == ["`ch` − `base`", "`ch` − `wide`", "`wide` − `base`"]
     result.stdout = (run / "zh_gsd/report.md").read_text("utf-8")
     parses = [run / f"zh_gsd/seed-{seed}/parsed/ch.conllu" for seed in (1, 2, 3)]
     assert len({path.read_bytes() for path in parses}) == 3
@@ -102,9 +104,9 @@ def test_reproduce_reports_each_open_treebank_and_each_seed(evaluate, open_treeb
     scores = [evaluate(gold, path, "--punct-tags", "PUNCT")["uas"] for path in parses]
     ours, *_, by_seed = table(result, "Table 3")["ch"]
     assert ours.startswith(f"{sum(scores) / 3:.2f} / ")
-    assert by_seed == ", ".join(f"{uas:.2f}" for uas in scores)
+    assert by_seed == " / ".join(f"{uas:.2f}" for uas in scores)
     assert list(table(result, "Eq. 12")) == ["raw", "softmax", "log", "log-sum"]
-    assert len(table(result, "The paper's claims")) == 6
+    assert len({claim for claim, *_ in table(result, "The paper's claims").values()}) == 5
     if find_spec("matplotlib"):
         picture = run / "zh_gsd" / re.search(r"!\[.*\]\((.*)\)", result.stdout)[1]
         assert {"ch-global on zh_gsd", "log-sum"} <= set(ElementTree.parse(picture).getroot().itertext())
@@ -134,11 +136,10 @@ def test_ctb_also_gives_duans_table(evaluate, tmp_path):
     files = run / "data/test.conllu", run / "parsed/PAPM.conllu"
     report = evaluate(*files, "--punct", "ctb")
     assert [cell.split()[0] for cell in table[3][1:4]] == [f"{report[m]:.2f}" for m in ("da", "ra", "cm")]
-    claim, published, ours, _ = table[6]
-    lead = float(table[3][1].split()[0]) - float(table[0][1].split()[0])
-    assert (claim, published) == ("PAPM above Yamada, DA", "+1.54") and abs(
-        float(ours.split()[0]) - lead
-    ) < 0.02
+    difference, _, published, ours, _ = table[6]
+    assert (difference, published) == ("`PAPM` − `Yamada`, DA", "+1.54")
+    papm, yamada = (float(table[row][1].split()[0]) for row in (3, 0))
+    assert float(ours.split()[0]) == pytest.approx(papm - yamada, abs=0.02)
 
 
 def test_duans_table_is_made_for_both_open_treebanks(open_treebanks, tmp_path):
