@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 import refparse
-from refparse.cli.running import BAD_INPUT, DONE
+from refparse.cli import BAD_INPUT, DONE
 
 __all__ = ["main"]
 COMMANDS = {

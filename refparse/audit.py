@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from refparse.auditing.settings import BEHAVIOURS, KINDS, MOVES, PRECISIONS, ROOTS, Settings, flag
-from refparse.cli.parsing_flags import DEFAULT_MODEL_HELP, default_model
-from refparse.cli.running import DONE, FAULT_FOUND, Arguments, natural, positive, run_command
+from refparse.cli import DONE, FAULT_FOUND, Arguments, default_model, natural, positive, run_command
 from refparse.runtime.errors import InputError, log
 
 __all__ = ["main"]
@@ -63,13 +62,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--seed", type=natural, metavar="N", help="picks the cases (default: 0)")
     add("--budget", type=float, metavar="SECONDS", help="the target's own time in all (default: 30)")
     add("--timeout", type=float, metavar="SECONDS", help="the silence that counts as a hang (default: 15)")
-    add("--model", metavar="DIR", help=f"for trace ({DEFAULT_MODEL_HELP})")
+    add("--model", metavar="DIR", help="for trace (default: as for parse)")
     # The target keeps the user's thread counts, which `run_command` is about to set to 1.
     return run_command(arguments, partial(_run, environment=dict(os.environ)), argv)
 
 
 def _run(options: argparse.Namespace, environment: Mapping[str, str]) -> int:
-    from refparse.auditing.running import exchange, runner
+    from refparse.auditing.running import runner
     from refparse.auditing.targets.program import Program, Worker
     from refparse.corpus.text_files import text_output
 
@@ -83,10 +82,10 @@ def _run(options: argparse.Namespace, environment: Mapping[str, str]) -> int:
     given = {field.name: getattr(options, field.name) for field in fields(Settings)}
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     if options.export is not None:
-        log.info("wrote %d requests", exchange.export(options.export, settings))
+        log.info("wrote %d requests", runner.export(options.export, settings))
         return DONE
     if options.judge:
-        report = exchange.judge(options.judge[0], options.judge[1], settings)
+        report = runner.judge(options.judge[0], options.judge[1], settings)
     elif options.program is None:
         report = runner.audit(Worker(options.target, settings, environment))
     else:

@@ -8,9 +8,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from refparse.cli.running import Arguments, run_command, text_encoding
-from refparse.corpus.conversion import converted, tree_files
-from refparse.corpus.head_rules import BUILT_IN, read_head_rules
+from refparse.cli import Arguments, run_command, text_encoding
+from refparse.corpus.conversion import BUILT_IN, converted, read_head_rules, tree_files
 from refparse.corpus.sentences import write_sentences
 from refparse.corpus.text_files import STANDARD_STREAM, name_of, text_output
 from refparse.runtime.errors import InputError, log

@@ -8,7 +8,7 @@ import argparse
 import json
 from collections.abc import Sequence
 
-from refparse.cli.running import Arguments, run_command
+from refparse.cli import Arguments, run_command
 from refparse.corpus.dependency_files import stream_treebank
 from refparse.corpus.text_files import STANDARD_STREAM, text_output
 from refparse.display.pages import errors_page

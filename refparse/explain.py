@@ -9,8 +9,7 @@ import argparse
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from refparse.cli.parsing_flags import add_parsing_flags, chosen_pipeline
-from refparse.cli.running import Arguments, run_command
+from refparse.cli import Arguments, add_parsing_flags, chosen_pipeline, run_command
 from refparse.corpus.text_files import STANDARD_STREAM, text_output
 from refparse.corpus.typed_text import warn_of_glued_punctuation, words_of
 from refparse.models.systems import SCORER, is_svm
@@ -55,7 +54,7 @@ def _words(options: argparse.Namespace, model: "Model") -> list[str]:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from refparse.corpus.analysis import Analysis
+    from refparse.corpus.sentences import Analysis
     from refparse.display.explanation import steps_lines, steps_page
     from refparse.models.vocabulary import warn_of_unknowns
 

@@ -11,13 +11,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from refparse.cli.parsing_flags import add_parsing_flags, chosen_pipeline
-from refparse.cli.running import Arguments, positive, run_command
+from refparse.cli import Arguments, add_parsing_flags, chosen_pipeline, positive, run_command
 from refparse.corpus.dependency_files import read_sentences, read_typed_text
 from refparse.corpus.text_files import STANDARD_STREAM, name_of, numbered_lines, text_output
 from refparse.models.systems import PRINTED, SCORER, SEARCHES, TAG_SOURCES, is_svm
-from refparse.runtime.errors import InputError
-from refparse.runtime.limits import MAX_BEAM, MAX_TREES, MAX_WORDS, USUAL_BEAM
+from refparse.runtime.errors import MAX_BEAM, MAX_TREES, MAX_WORDS, USUAL_BEAM, InputError
 
 if TYPE_CHECKING:
     from refparse.inference.pipeline import Pipeline

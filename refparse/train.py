@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from refparse.bundle import DATA
-from refparse.cli.running import USUAL_MODEL, Arguments, natural, positive, run_command
+from refparse.cli import USUAL_MODEL, Arguments, natural, positive, run_command
 from refparse.metrics.punctuation import RULES
 from refparse.models.systems import PRESET_NAMES, SYSTEMS, TAG_COLUMNS, TAG_SOURCES
 from refparse.runtime.errors import InputError, log

@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from importlib import import_module
 
-from refparse.cli.running import DONE, FAULT_FOUND, Arguments, positive, run_command
+from refparse.cli import DONE, FAULT_FOUND, Arguments, positive, run_command
 
 __all__ = ["main"]
 

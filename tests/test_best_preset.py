@@ -5,8 +5,8 @@ import pytest
 import refparse
 from refparse import audit, parse
 from refparse.bundle import DATA, ENGLISH
-from refparse.corpus.analysis import Analysis
 from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import Pipeline
 from refparse.models.model import load_model
 from refparse.models.network import Search

@@ -7,8 +7,8 @@ import pytest
 
 import refparse
 from refparse.bundle import DATA, ENGLISH
-from refparse.corpus.analysis import Analysis
 from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.sentences import Analysis
 from refparse.display.explanation import explain
 from refparse.display.widths import shown, width
 from refparse.explain import main

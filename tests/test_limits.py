@@ -12,7 +12,7 @@ from treebank_text import saved
 
 import refparse
 from refparse import parse, train
-from refparse.cli.running import Arguments, run_command
+from refparse.cli import Arguments, run_command
 from refparse.runtime import workers
 
 

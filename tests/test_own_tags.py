@@ -10,13 +10,13 @@ import pytest
 
 import refparse
 from refparse import parse, train
-from refparse.corpus.analysis import Analysis
 from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import Pipeline
 from refparse.models import pretrained
 from refparse.models.model import load_model
 from refparse.training.pretraining import extended, inherited
-from refparse.transitions.labelled import Actions
+from refparse.transitions.arc_eager import Actions
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CROSSING = [

@@ -9,7 +9,7 @@ from refparse.bundle import DATA
 from refparse.corpus.dependency_files import read_sentences, read_treebank
 from refparse.corpus.trees import is_projective
 from refparse.models.systems import READINGS
-from refparse.runtime.limits import MAX_WORDS
+from refparse.runtime.errors import MAX_WORDS
 
 DEV = DATA / "sample" / "dev.conllu"
 AWKWARD = """\

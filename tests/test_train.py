@@ -8,8 +8,8 @@ import pytest
 import refparse
 from refparse import train as train_command
 from refparse.bundle import DATA
-from refparse.corpus.analysis import Analysis
 from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import tagged as tag
 from refparse.models.model import load_model
 from refparse.training.checkpoint import Checkpoint

@@ -11,8 +11,8 @@ from stored.tiny_presets import tiny
 import refparse
 from refparse import parse, train
 from refparse.bundle import DATA, ENGLISH
-from refparse.corpus.analysis import Analysis
 from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.trees import is_projective
 from refparse.inference.pipeline import Pipeline
 from refparse.metrics.attachment import attachment_scores

@@ -4,8 +4,7 @@ import operator
 import numpy as np
 import pytest
 
-from refparse.runtime.errors import InputError
-from refparse.runtime.limits import check_length
+from refparse.runtime.errors import InputError, check_length
 from refparse.runtime.workers import SharedArrays, Workers
 
 

@@ -13,17 +13,16 @@ import numpy as np
 from refparse.bundle import ENGLISH
 from refparse.charts.scores import checked_count
 from refparse.charts.semirings import MAX
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.trees import NO_HEAD, word_on_cycle
-from refparse.display.tree_picture import tree_svg
+from refparse.display.pages import tree_svg
 from refparse.inference.pipeline import Pipeline, k_best_parses
 from refparse.inference.raw_text import raw_sentences
 from refparse.models.model import load_model
 from refparse.models.systems import SCORER, SYSTEMS
 from refparse.models.tokenizer import plain
 from refparse.models.vocabulary import warn_of_unknowns
-from refparse.runtime.errors import InputError
-from refparse.runtime.limits import check_length
+from refparse.runtime.errors import InputError, check_length
 
 _Item = TypeVar("_Item")
 _Strings = Iterable[str]

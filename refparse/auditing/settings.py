@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import iter_modules
 
-from refparse.runtime.errors import InputError
-from refparse.runtime.limits import MAX_WORDS
+from refparse.runtime.errors import MAX_WORDS, InputError
 
 KINDS = tuple(each.name.replace("_", "-") for each in iter_modules([str(Path(__file__).with_name("kinds"))]))
 # The flags that only some kinds have.

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from refparse.charts.semirings import MAX, Semiring, finite_or_zero
 from refparse.corpus.trees import Arc
-from refparse.runtime.errors import InputError
-from refparse.runtime.limits import MAX_MATRIX_WORDS, MAX_TREES
+from refparse.runtime.errors import MAX_MATRIX_WORDS, MAX_TREES, InputError
 
 _LIMIT_VARIABLE = "REFPARSE_MAX_MATRIX_WORDS"
 

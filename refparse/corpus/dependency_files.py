@@ -9,8 +9,7 @@ from refparse.corpus.sentences import CONLL, EMPTY, HEADER, MALT, NAMES, Layout,
 from refparse.corpus.spacing import sentence_of_tokens, spaced
 from refparse.corpus.text_files import MAX_LINE_LENGTH, name_of, numbered_lines
 from refparse.corpus.typed_text import words_of
-from refparse.runtime.errors import InputError, log
-from refparse.runtime.limits import MAX_LINES, MAX_WORDS
+from refparse.runtime.errors import MAX_LINES, MAX_WORDS, InputError, log
 
 _Path = str | Path
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")

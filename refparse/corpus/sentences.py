@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from refparse.corpus.trees import NO_HEAD, word_on_cycle
 from refparse.runtime.errors import InputError
@@ -134,3 +134,22 @@ def write_sentences(sentences: Iterable[Sentence], output: IO[str]) -> tuple[int
         output.write(sentence.text())
         count, words = count + 1, words + len(sentence)
     return count, words
+
+
+class Analysis(NamedTuple):
+    words: Sequence[str]  # at least one
+    tags: Sequence[str] = ()
+    heads: Sequence[int] = ()  # on the way in, those to keep: no cycle, and NO_HEAD where the parser is free
+    labels: Sequence[str] = ()  # likewise, with `_`
+    feats: Sequence[str] = ()
+    contextual: Any = None  # a pretrained encoder's vectors, indexed [word, unit]
+    confidences: list[float] | None = None  # the scorer's probability of each word's head
+    probability: float | None = None  # the scorer's, of the whole tree
+    place: str = "words"  # for messages
+
+    @staticmethod
+    def of(sentence: Sentence, tag_column: str) -> "Analysis":
+        """Its words, and its tags and FEATS if it has any."""
+        columns = sentence.tags(tag_column), sentence.column("feats")
+        tags, feats = ([] if set(column) == {EMPTY} else column for column in columns)
+        return Analysis(sentence.words, tags, feats=feats, place=sentence.place())

@@ -6,16 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
-from refparse.display.pages import page
-from refparse.display.tree_picture import tree_svg
+from refparse.corpus.sentences import Analysis
+from refparse.display.pages import page, tree_svg
 from refparse.display.widths import shown, table
 from refparse.inference.pipeline import Pipeline
 from refparse.models.systems import is_reranked
 from refparse.search.mixing import FORMULAS, GREEDY
 from refparse.search.reranking import Decision, options
-from refparse.transitions.arc_eager import MOVE_NAMES
-from refparse.transitions.labelled import NO_LABEL
+from refparse.transitions.arc_eager import MOVE_NAMES, NO_LABEL
 
 WORDS_SHOWN = 8  # of the stack and of the buffer
 

@@ -7,8 +7,7 @@ from typing import Any, Self, TypeVar
 
 from refparse.batch import k_best, log_partitions
 from refparse.charts.semirings import MAX
-from refparse.corpus.analysis import Analysis
-from refparse.corpus.sentences import EMPTY
+from refparse.corpus.sentences import EMPTY, Analysis
 from refparse.corpus.trees import NO_HEAD, restored
 from refparse.inference.tree_sets import keeping_heads, tree_sets, with_confidences
 from refparse.models.model import Model

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import Pipeline, tagged
 from refparse.models.duan.labeller import labelled
 from refparse.models.duan.window_parser import Configuration

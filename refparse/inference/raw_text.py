@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from refparse.corpus.analysis import Analysis
-from refparse.corpus.sentences import Sentence
+from refparse.corpus.sentences import Analysis, Sentence
 from refparse.corpus.spacing import Token, sentence_of_tokens
 from refparse.inference.pipeline import annotated
 from refparse.models.model import Model
 from refparse.models.systems import TOKENIZER
 from refparse.models.tokenizer import NOTHING, SENTENCE, SPELLED_OUT, WORD, Tokenizer, windows
-from refparse.runtime.errors import InputError
-from refparse.runtime.limits import check_length
+from refparse.runtime.errors import InputError, check_length
 
 WINDOWS_TOGETHER = 500
 

@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from refparse.corpus.analysis import Analysis
-from refparse.corpus.sentences import Sentence
+from refparse.corpus.sentences import Analysis, Sentence
 from refparse.corpus.typed_text import warn_of_glued_punctuation
 from refparse.inference.pipeline import Pipeline, batches, k_best_parses
 from refparse.models.tokenizer import plain
 from refparse.models.vocabulary import warn_of_unknowns
-from refparse.runtime.errors import InputError
-from refparse.runtime.limits import check_length
+from refparse.runtime.errors import InputError, check_length
 from refparse.runtime.workers import Workers
 
 CHUNK_LINES = 40_000  # a chunk is sorted by length, so a larger one has fewer small batches of long sentences

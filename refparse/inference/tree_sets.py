@@ -9,7 +9,7 @@ from refparse.batch import best_trees, log_partitions, marginals
 from refparse.charts.eisner import constrained
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import MAX
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.trees import NO_HEAD, ROOT
 from refparse.models.network import Batch, Network
 from refparse.models.zhou.scorer import with_tree

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.text_files import text_output
 from refparse.models.array_files import check_fit, packed, read_arrays, unpacked, write_arrays
 from refparse.models.network import Batch, Network, Trained

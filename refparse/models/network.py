@@ -8,13 +8,13 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from refparse.charts.scores import Scores
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import Dropout
 from refparse.search.mixing import GREEDY, Mixing
 from refparse.search.reranking import Decision
-from refparse.transitions.labelled import Actions, GoldTrees
+from refparse.transitions.arc_eager import Actions, GoldTrees
 
 
 class Search(NamedTuple):

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from refparse.models.best.biaffine import BiaffineScorer
-from refparse.models.best.encoder import EncodedParser
+from refparse.models.best import BiaffineScorer, EncodedParser
 from refparse.models.duan.labeller import Labeller
 from refparse.models.duan.pair_svm import Svm
 from refparse.models.duan.window_parser import ArcCheck, NPhaseParser, WindowParser

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import autograd.numpy as anp
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.network import Batch, NeuralNetwork
 from refparse.models.vocabulary import FIRST_ROW, ROOT_ROW, Inputs, Vocabulary
 from refparse.models.zhou.embedding import WORD_TABLE, word_embeddings
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, normal, set_loss, take_rows
 from refparse.nn.lstm import blstm, blstm_weights
-from refparse.transitions.labelled import Actions, GoldTrees
+from refparse.transitions.arc_eager import Actions, GoldTrees
 
 
 @dataclass(frozen=True)

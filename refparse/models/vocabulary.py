@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.spacing import composed
 from refparse.corpus.trees import ROOT
 from refparse.runtime.errors import log
-from refparse.transitions.labelled import Actions
+from refparse.transitions.arc_eager import Actions
 
 UNKNOWN_ROW, ROOT_ROW, FIRST_ROW = 0, 1, 2  # of every embedding table
 PLAIN_LABEL, ROOT_LABEL = "dep", "root"

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.request import urlopen
 
 from refparse.bundle import DATA
-from refparse.cli.running import Arguments, run_command
+from refparse.cli import Arguments, run_command
 from refparse.corpus.text_files import replacing
 from refparse.runtime.errors import InputError, log
 

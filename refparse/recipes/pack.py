@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from refparse.cli.running import Arguments, run_command
+from refparse.cli import Arguments, run_command
 from refparse.models.model import load_model, save_model
 from refparse.runtime.locks import locked_folder
-from refparse.training.run_state import copy_history
+from refparse.training.checkpoint import copy_history
 
 
 def _run(options: argparse.Namespace) -> None:

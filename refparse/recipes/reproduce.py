@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from refparse.cli.running import run_command
+from refparse.cli import run_command
 from refparse.metrics.punctuation import RULES, WITHOUT_PUNCT
 from refparse.recipes.context import context_report
 from refparse.recipes.report import Report, flags_of_rows

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from refparse import parse, train
-from refparse.cli.running import Arguments, positive, text_encoding
+from refparse.cli import Arguments, positive, text_encoding
 from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.text_files import STANDARD_STREAM, text_output
 from refparse.metrics.attachment import LENGTH_BINS, OUTCOMES, Attachment, scored, scores_by_length

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from refparse.cli.running import run_command
+from refparse.cli import run_command
 from refparse.metrics.punctuation import CTB, WITHOUT_PUNCT, PunctuationRule
 from refparse.recipes.claims import DUAN, markdown_table, verdicts
 from refparse.recipes.splits import convert_splits, corpus_named

@@ -11,11 +11,9 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from refparse.charts.scores import Scores
-from refparse.search.labelled_rewards import LabelledRewards
 from refparse.search.mixing import Mixing
-from refparse.search.reranking import Decoded, Policy, options
-from refparse.transitions.arc_eager import IDLE, LEFT_ARC, MOVES, RIGHT_ARC
-from refparse.transitions.labelled import NO_LABEL
+from refparse.search.reranking import Decoded, LabelledRewards, Policy, options
+from refparse.transitions.arc_eager import IDLE, LEFT_ARC, MOVES, NO_LABEL, RIGHT_ARC
 
 
 class Hypotheses(Protocol):

@@ -1,6 +1,6 @@
 """Chooses β, and the reading of Eq. 12, by UAS on dev (section 4.2)."""
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import Pipeline, batches
 from refparse.metrics.attachment import AttachmentScores, Prediction, attachment_scores
 from refparse.metrics.punctuation import PunctuationRule
@@ -8,8 +8,8 @@ from refparse.models.systems import READINGS, SYSTEMS, TAGGER
 from refparse.runtime.errors import log
 from refparse.runtime.workers import Workers
 from refparse.search.mixing import GREEDY, Mixing
+from refparse.training.checkpoint import RunState
 from refparse.training.progress import Progress
-from refparse.training.run_state import RunState
 from refparse.training.task import Task
 from refparse.training.treebank import Treebank
 

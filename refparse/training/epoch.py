@@ -15,7 +15,7 @@ from refparse.nn.autodiff import Weights, loss_and_gradient
 from refparse.nn.layers import Dropout, add_rows
 from refparse.runtime.batching import batches_by_length
 from refparse.runtime.workers import SharedArrays, Workers
-from refparse.transitions.labelled import Actions, GoldTree
+from refparse.transitions.arc_eager import Actions, GoldTree
 
 # Batches that are parsed together, which is twice as fast as one by one. Their gradients are still
 # taken at the latest weights: only the choice of states to learn from is this many steps old at most.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.word_vectors import read_word_vectors
 from refparse.inference.pipeline import in_batches
 from refparse.models.pretrained import encoded

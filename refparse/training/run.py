@@ -17,10 +17,10 @@ from refparse.models.systems import ARC_CHECK, SYSTEMS, TAGGER, TOKENIZER, is_re
 from refparse.models.vocabulary import Vocabulary
 from refparse.runtime.errors import InputError, log
 from refparse.training.beta_search import choose_mixing
+from refparse.training.checkpoint import RunState, copy_history, fingerprint, has_finished_model, recording
 from refparse.training.loop import train_network
 from refparse.training.options import Options, source_model
 from refparse.training.pretraining import add_contextual_vectors, add_word_vectors, extended
-from refparse.training.run_state import RunState, copy_history, fingerprint, has_finished_model, recording
 from refparse.training.svm import train_svm
 from refparse.training.task import Task, agreement
 from refparse.training.tokenizing import train_tokenizer

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import annotated, batches
 from refparse.metrics.attachment import attachment_scores, percentage
 from refparse.metrics.punctuation import PunctuationRule
@@ -17,7 +17,7 @@ from refparse.nn.autodiff import Weights
 from refparse.runtime.workers import Workers
 from refparse.training.pretraining import inherited
 from refparse.training.treebank import Treebank, nearest_decodable
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import GoldTree
 
 
 @dataclass

@@ -7,8 +7,7 @@ from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any
 
-from refparse.corpus.analysis import Analysis
-from refparse.corpus.sentences import EMPTY, Sentence, sentence_of
+from refparse.corpus.sentences import EMPTY, Analysis, Sentence, sentence_of
 from refparse.corpus.spacing import Token, tokens_of
 from refparse.models.network import Trained
 from refparse.models.tokenizer import NOTHING, SENTENCE, SPELLED_OUT, TOKEN, WORD, Tokenizer, windows

@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 
 from refparse.batch import best_trees
-from refparse.corpus.analysis import Analysis
 from refparse.corpus.dependency_files import read_treebank
-from refparse.corpus.sentences import EMPTY, Sentence
+from refparse.corpus.sentences import EMPTY, Analysis, Sentence
 from refparse.corpus.trees import MARK, NO_HEAD, ROOT, is_projective, lifted
 from refparse.models.vocabulary import Vocabulary, composed
-from refparse.runtime.limits import MAX_WORDS
+from refparse.runtime.errors import MAX_WORDS
+from refparse.transitions.arc_eager import NO_LABEL, GoldTree
 from refparse.transitions.future_reward import gold_scores
-from refparse.transitions.labelled import NO_LABEL, GoldTree
 
 
 @dataclass

@@ -12,7 +12,7 @@ import refparse
 from refparse.auditing.cases import plan
 from refparse.auditing.cases.calls import Case
 from refparse.auditing.kinds.oracle import Oracle, wrong_heads
-from refparse.auditing.running import exchange
+from refparse.auditing.running import runner
 from refparse.auditing.settings import Settings
 from refparse.auditing.targets.function import outcome
 from refparse.auditing.targets.protocol import arguments_of
@@ -87,13 +87,13 @@ def test_export_and_judge(name, tmp_path):
         tmp_path / "cases",
         tmp_path / "answers",
     )
-    exchange.export(str(cases), settings)
+    runner.export(str(cases), settings)
     for target in (faulty, sound_twin(kind, flags)):
         with answers.open("w") as file:
             for request in map(json.loads, cases.read_text().splitlines()):
                 given = list(arguments_of(request).values())[list(request).index("words") + 1 :]
                 print(json.dumps({"id": request["id"]} | outcome(target, given)), file=file)
-        assert exchange.judge(str(cases), str(answers), settings).passed == (target is not faulty)
+        assert runner.judge(str(cases), str(answers), settings).passed == (target is not faulty)
 
 
 def test_declared_junk_is_never_sent(audited):

@@ -13,7 +13,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 from refparse.inference.pipeline import Pipeline
 from refparse.metrics.punctuation import KEEP
 from refparse.models.array_files import read_arrays
-from refparse.models.best.biaffine import BiaffineScorer
+from refparse.models.best import BiaffineScorer
 from refparse.models.model import Model
 from refparse.models.presets import PRESETS
 from refparse.search.mixing import Mixing

@@ -12,11 +12,11 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import Pipeline
 from refparse.metrics.attachment import attachment_scores
 from refparse.models.model import load_model
-from refparse.runtime.limits import MAX_WORDS, USUAL_BEAM
+from refparse.runtime.errors import MAX_WORDS, USUAL_BEAM
 from refparse.training.treebank import Treebank
 
 

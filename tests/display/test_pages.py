@@ -12,7 +12,7 @@ import pytest
 from treebank_text import conllu, saved, with_heads
 
 from refparse import evaluate, explain
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.display.explanation import explain as steps_of
 from refparse.inference.pipeline import Pipeline
 from refparse.models.model import load_model

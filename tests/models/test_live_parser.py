@@ -1,9 +1,8 @@
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.vocabulary import Vocabulary
-from refparse.models.zhou.live_parser import LiveParser
-from refparse.models.zhou.stack_parser import StackParser
+from refparse.models.zhou.stack_parser import LiveParser, StackParser
 
 
 def test_branched_rows_agree_with_parsers_that_never_branched():

@@ -1,6 +1,6 @@
 import pytest
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.vocabulary import ROOT_ROW, UNKNOWN_ROW, Vocabulary, spelling_features
 
 

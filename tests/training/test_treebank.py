@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from refparse.training.treebank import nearest_decodable
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import GoldTree
 
 
 @pytest.mark.parametrize(

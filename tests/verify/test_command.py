@@ -5,7 +5,7 @@ import shlex
 import pytest
 from refparse.bundle.verify.harness import coq, runner
 from refparse.bundle.verify.harness.claim import Claim, Evidence, Mismatch
-from refparse.bundle.verify.harness.registry import CLAIMS
+from refparse.bundle.verify.harness.runner import CLAIMS
 
 from refparse import verify
 

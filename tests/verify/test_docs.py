@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 from refparse.bundle.verify.harness.coq import PROOFS
-from refparse.bundle.verify.harness.registry import CLAIMS
-from refparse.bundle.verify.harness.runner import chosen
+from refparse.bundle.verify.harness.runner import CLAIMS, chosen
 
 DOCS = Path(__file__).parents[2] / "docs"
 

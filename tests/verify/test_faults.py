@@ -2,8 +2,7 @@ import ast
 import subprocess
 
 import pytest
-from refparse.bundle.verify.faults import FAULTS
-from refparse.bundle.verify.faults.fault import Fault, catchers, report_on_a_copy
+from refparse.bundle.verify.faults import FAULTS, Fault, catchers, report_on_a_copy
 from refparse.bundle.verify.harness.runner import chosen
 
 SWAPPED = Fault("", "charts/eisner.py", "f.diagonal(-width)", "f.diagonal(width)", "charts-eisner")

@@ -2,10 +2,10 @@ import json
 import shutil
 
 import pytest
-from refparse.bundle.verify.faults.fault import Fault, catchers
+from refparse.bundle.verify.faults import Fault, catchers
 from refparse.bundle.verify.harness import coq, runner
 from refparse.bundle.verify.harness.claim import Mismatch
-from refparse.bundle.verify.harness.registry import CLAIMS
+from refparse.bundle.verify.harness.runner import CLAIMS
 
 from refparse import verify
 

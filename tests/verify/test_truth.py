@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 from refparse.bundle.verify import truth
 from refparse.bundle.verify.truth import machine, trees
-from refparse.bundle.verify.truth.admitted import TreeIndex
 from refparse.bundle.verify.truth.polynomials import Polynomials
 from refparse.bundle.verify.truth.scored import enumerate_sums, tree_table
-from refparse.bundle.verify.truth.trees import arc_set, arcs_in, arcs_of_tree
+from refparse.bundle.verify.truth.trees import TreeIndex, arc_set, arcs_in, arcs_of_tree
 
 ALLOWED = {"collections", "functools", "itertools", "math", "typing", "numpy"}
 

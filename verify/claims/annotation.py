@@ -13,12 +13,12 @@ from autograd import value_and_grad
 
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import MAX
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import Pipeline, k_best_parses
 from refparse.models.network import Search
 from refparse.models.zhou.scorer import crf_loss
 from refparse.search.mixing import Mixing
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import GoldTree
 
 from ..harness.claim import ROOT_MODES, Mismatch, expect_close, root_mode, sampled
 from ..harness.tiny_networks import random_model, random_sentences

@@ -23,7 +23,7 @@ from refparse.search.mixing import GREEDY, Mixing
 from ..harness.claim import ROOT_MODES, expect_equal, root_mode, sampled
 from ..harness.tiny_networks import VOCABULARY, inputs_of, random_model, random_sentences
 from ..truth import machine
-from ..truth.state_graph import best_ending
+from ..truth.machine import best_ending
 from ..truth.trees import arcs_in
 from .reranking import ACTIONS, RandomPolicy, Sentence, enumerated_options
 

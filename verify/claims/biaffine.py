@@ -7,13 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from refparse.models.best.biaffine import BiaffineScorer
+from refparse.models.best import BiaffineScorer
 from refparse.models.network import Batch, Exploration
 from refparse.models.vocabulary import Inputs
 from refparse.nn.autodiff import loss_and_gradient
 from refparse.nn.layers import NO_DROPOUT
 from refparse.plain.zhou import affine
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import GoldTree
 
 from ..harness import tiny_networks as tiny
 from ..harness.claim import ROOT_MODES, Evidence, expect_close, expect_equal, root_mode, sampled

@@ -24,9 +24,9 @@ from ..harness.claim import ROOT_MODES, Evidence, Mismatch, claim, expect_close,
 from ..harness.drawing import show_arcs, show_run, show_state
 from ..harness.lockstep import Lockstep, all_runs, product_state, shuffled_batches
 from ..truth import machine
+from ..truth.machine import NOWHERE, WAIT, StateGraph
 from ..truth.polynomials import Polynomials, Score
 from ..truth.scored import scores_of_gold, tree_table
-from ..truth.state_graph import NOWHERE, WAIT, StateGraph
 from ..truth.trees import NODES, arc_set, arcs_in, arcs_of_tree, projective_trees
 
 BATCH = 2048

@@ -13,7 +13,7 @@ from refparse.nn.autodiff import Tensor, loss_and_gradient
 from refparse.nn.layers import NO_DROPOUT, Dropout, set_loss, take_rows
 from refparse.nn.lstm import Forest, blstm, blstm_weights, recur
 from refparse.nn.stack_lstm import compose_all
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import GoldTree
 
 from ..harness import tiny_networks as tiny
 from ..harness.claim import ROOT_MODES, Evidence, expect_close, expect_equal, root_mode, sampled

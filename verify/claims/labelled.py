@@ -15,8 +15,7 @@ from refparse.search.reranking import Decision, Decoded, decode
 
 from ..harness.claim import ROOT_MODES, expect_close, expect_equal, root_mode, sampled
 from ..truth import machine
-from ..truth.machine import Node, after, completions, score_of
-from ..truth.state_graph import best_ending
+from ..truth.machine import Node, after, best_ending, completions, score_of
 from .reranking import ACTIONS, RandomPolicy, Sentence
 
 LABELS, SENTENCES = 2, 3  # each batch also has one sentence of each shorter length

@@ -9,10 +9,9 @@ import refparse
 from refparse.charts.semirings import LOG_SUM, MAX
 from refparse.models.network import Exploration
 from refparse.plain import zhou
-from refparse.transitions.arc_eager import IDLE, StateBatch
+from refparse.transitions.arc_eager import IDLE, GoldTree, StateBatch
 from refparse.transitions.engines import LiteralRewards
 from refparse.transitions.future_reward import CubicRewards
-from refparse.transitions.labelled import GoldTree
 
 from ..harness import tiny_networks as tiny
 from ..harness.claim import ROOT_MODES, Evidence, case, expect_close, expect_equal, root_mode, sampled

@@ -5,10 +5,10 @@ from itertools import dropwhile, product
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.network import Batch
-from refparse.models.zhou.live_parser import LiveParser
 from refparse.models.zhou.replay import Run
+from refparse.models.zhou.stack_parser import LiveParser
 from refparse.nn.layers import NO_DROPOUT, log_softmax
 from refparse.plain import zhou
 
@@ -17,7 +17,7 @@ from ..harness.claim import ROOT_MODES, Evidence, expect_close, sampled
 from ..harness.drawing import show_run
 from ..harness.lockstep import all_runs
 from ..truth import encoded, machine
-from ..truth.state_graph import StateGraph
+from ..truth.machine import StateGraph
 
 ACTIONS = tiny.VOCABULARY.actions
 

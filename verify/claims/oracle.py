@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from refparse.plain import zhou
+from refparse.transitions.arc_eager import Actions
 from refparse.transitions.future_reward import Oracle
-from refparse.transitions.labelled import Actions
 
 from ..harness.claim import ROOT_MODES, Evidence, Mismatch, claim, expect_equal, root_mode, sampled
 from ..harness.drawing import show_state
 from ..harness.lockstep import Job, Lockstep, shuffled_batches
-from ..truth.machine import LEFT_ARC, MOVE_NAMES, REDUCE, RIGHT_ARC, State
-from ..truth.state_graph import StateGraph
+from ..truth.machine import LEFT_ARC, MOVE_NAMES, REDUCE, RIGHT_ARC, State, StateGraph
 from ..truth.trees import ArcSet, Heads, all_trees, arcs_of_tree, count_all, projective_trees
 
 BATCH, PLAIN_ROWS = 4096, 32  # zhou.py's oracle is asked about the first rows of each shuffled batch

@@ -15,9 +15,8 @@ from refparse.nn.layers import log_softmax
 from refparse.plain import zhou
 from refparse.search.mixing import Mixing
 from refparse.search.reranking import Decoded, decode
-from refparse.transitions.arc_eager import IDLE, StateBatch, Step
+from refparse.transitions.arc_eager import IDLE, Actions, StateBatch, Step
 from refparse.transitions.engines import ENGINES
-from refparse.transitions.labelled import Actions
 
 from ..harness.claim import ROOT_MODES, case, expect_close, expect_equal, root_mode, sampled
 from ..harness.drawing import show_state

@@ -9,9 +9,8 @@ from ..harness.claim import Claim, Evidence, Mismatch, claim, root_mode
 from ..harness.drawing import draw_tree, show_arcs, show_state
 from ..harness.lockstep import product_state
 from ..truth import machine
-from ..truth.admitted import TreeIndex, admits_all
 from ..truth.machine import LEFT_ARC, MOVE_NAMES, REDUCE, RIGHT_ARC, SHIFT, Run
-from ..truth.trees import arc_set, arcs_in
+from ..truth.trees import TreeIndex, admits_all, arc_set, arcs_in
 
 
 class Case(NamedTuple):

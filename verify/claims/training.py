@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from autograd import value_and_grad
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.metrics.punctuation import KEEP
 from refparse.models.network import NeuralNetwork
 from refparse.models.presets import Recipe
@@ -21,15 +21,7 @@ from refparse.training.task import Task
 from refparse.training.treebank import Treebank
 
 from ..harness import tiny_networks as tiny
-from ..harness.claim import (
-    ROOT_MODES,
-    Evidence,
-    Mismatch,
-    claim,
-    expect_close,
-    expect_equal,
-    sampled,
-)
+from ..harness.claim import ROOT_MODES, Evidence, Mismatch, claim, expect_close, expect_equal, sampled
 from ..truth.scored import tree_table
 
 

@@ -15,7 +15,7 @@ from ..harness.claim import ROOT_MODES, Evidence, Mismatch, claim, expect_equal,
 from ..harness.drawing import show_arcs, show_state
 from ..harness.lockstep import Lockstep, all_runs, product_state, shuffled_batches
 from ..truth import machine
-from ..truth.state_graph import NOWHERE, StateGraph
+from ..truth.machine import NOWHERE, StateGraph
 from ..truth.trees import ArcSet, Heads, arcs_in, arcs_of_tree, projective_trees
 
 WindowState = Yamada | Nivre

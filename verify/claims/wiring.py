@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 import refparse
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import Pipeline
 from refparse.models.model import load_model, save_model
-from refparse.models.zhou.live_parser import LiveParser
+from refparse.models.zhou.stack_parser import LiveParser
 from refparse.parse import main as parse_command
 from refparse.plain import zhou
 from refparse.search.beam import PolicyHypotheses, beam_search

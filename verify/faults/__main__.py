@@ -3,11 +3,10 @@
 import argparse
 from concurrent.futures import ThreadPoolExecutor
 
-from refparse.cli.running import DONE, FAULT_FOUND, Arguments, run_command
+from refparse.cli import DONE, FAULT_FOUND, Arguments, run_command
 from refparse.runtime.errors import InputError
 
-from . import FAULTS
-from .fault import Fault, catchers
+from . import FAULTS, Fault, catchers
 
 
 def _run(options: argparse.Namespace) -> int:

@@ -1,4 +1,4 @@
-"""What a claim is. To add one, put `claim` or `sampled` on a check, in a module that `registry` names."""
+"""What a claim is. To add one, put `claim` or `sampled` on a check, in a module that `runner` names."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

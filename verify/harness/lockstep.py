@@ -11,8 +11,7 @@ from refparse.transitions.arc_eager import IDLE, StateBatch
 from refparse.transitions.engines import CubicRewards, LiteralRewards
 
 from ..truth import machine
-from ..truth.machine import Run
-from ..truth.state_graph import WAIT, StateGraph
+from ..truth.machine import WAIT, Run, StateGraph
 from ..truth.trees import arcs_in
 from .claim import root_mode
 from .drawing import show_run

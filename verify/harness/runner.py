@@ -6,13 +6,37 @@ import signal
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from importlib import import_module
 from multiprocessing import get_context
 from typing import NamedTuple
 
 from refparse.runtime.errors import InputError, log
 
 from .claim import Claim, Evidence, Mismatch
-from .registry import CLAIMS
+
+MODULES = [
+    "proofs",
+    "enumerators",
+    "transition_system",
+    "theorem",
+    "charts",
+    "floating_point",
+    "distributions",
+    "reranking",
+    "labelled",
+    "oracle",
+    "gradients",
+    "networks",
+    "training",
+    "biaffine",
+    "annotation",
+    "wiring",
+    "long_sentences",
+    "beams",
+]
+_LOADED = [import_module(f"..claims.{name}", __package__) for name in MODULES]
+CLAIMS = {each.name: each for module in _LOADED for each in vars(module).values() if isinstance(each, Claim)}
+
 
 HOLDS, REFUTED, TOO_SHORT, FAILED, CRASHED = "holds", "refuted", "too short to refute", "failed", "crashed"
 SHORT = 4  # words. These lengths run first, and a claim that fails on them goes no further.

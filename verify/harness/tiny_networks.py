@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
-from refparse.models.best.biaffine import BiaffineScorer
-from refparse.models.best.encoder import EncodedParser
+from refparse.corpus.sentences import Analysis
+from refparse.models.best import BiaffineScorer, EncodedParser
 from refparse.models.model import Model
 from refparse.models.network import Network, Trained
 from refparse.models.tagger import Tagger

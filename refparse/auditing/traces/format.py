@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 
 from refparse.auditing.targets.protocol import lines_of, spelled
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.text_files import text_output
 from refparse.inference.pipeline import Pipeline, in_batches
 from refparse.models.systems import is_reranked
 from refparse.plain.zhou import State
 from refparse.runtime.errors import InputError
 from refparse.search.reranking import Decision
-from refparse.transitions.arc_eager import MOVE_NAMES
-from refparse.transitions.labelled import NO_LABEL
+from refparse.transitions.arc_eager import MOVE_NAMES, NO_LABEL
 
 VERSION = 1
 Line = dict[str, Any]

@@ -6,14 +6,14 @@ from itertools import islice
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.corpus.trees import ROOT
 from refparse.models.duan.pair_svm import NOTHING, Examples, Svm, class_scores, empty_table, hashed
 from refparse.models.network import Batch
 from refparse.models.systems import LABELLER
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.nn.autodiff import Weights
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import GoldTree
 
 MAX_DISTANCE = 5
 

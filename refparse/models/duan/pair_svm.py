@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from refparse.models.network import Batch, Network
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import GoldTree
 
 _GOLDEN, _MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 NOTHING = -1  # the feature of a place that lies outside the sentence

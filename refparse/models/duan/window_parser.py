@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.duan.labeller import labelled
 from refparse.models.duan.pair_svm import NOTHING, Examples, Svm, class_scores, empty_table, hashed
 from refparse.models.network import Batch
@@ -19,8 +19,7 @@ from refparse.nn.layers import log_softmax
 from refparse.plain import duan, zhou
 from refparse.runtime.errors import log
 from refparse.search.beam import beam_search
-from refparse.transitions.arc_eager import IDLE, LEFT_ARC, MOVES, RIGHT_ARC
-from refparse.transitions.labelled import GoldTree
+from refparse.transitions.arc_eager import IDLE, LEFT_ARC, MOVES, RIGHT_ARC, GoldTree
 from refparse.transitions.windows import Nivre
 
 MAX_DISTANCE = 6

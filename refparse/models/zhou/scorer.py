@@ -9,7 +9,7 @@ import numpy as np
 from refparse.batch import best_trees
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import MAX
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.network import Batch, NeuralNetwork
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.models.zhou.embedding import em_build, em_build_weights
@@ -17,7 +17,7 @@ from refparse.nn.arcs import pair_scores, total_log_partition
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, glorot, normal, take_rows
 from refparse.nn.lstm import Forest, blstm, blstm_weights, lstm, lstm_weights
-from refparse.transitions.labelled import Actions, GoldTrees
+from refparse.transitions.arc_eager import Actions, GoldTrees
 
 
 @dataclass(frozen=True)

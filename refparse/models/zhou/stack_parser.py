@@ -1,25 +1,26 @@
 """The transition parser's network: K state abstractors (Figures 1 and 3), joined by Eq. 6."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import autograd.numpy as anp
 import numpy as np
 
-from refparse.corpus.analysis import Analysis
+from refparse.corpus.sentences import Analysis
 from refparse.models.network import Batch, Exploration, NeuralNetwork
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.models.zhou.embedding import em_build, em_build_weights
-from refparse.models.zhou.live_parser import LiveParser
 from refparse.models.zhou.replay import Pushes, Replay, Run
+from refparse.nn import layers
 from refparse.nn.autodiff import Tensor, Weights
-from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, normal, relu, set_loss, take_rows
+from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, normal, relu, take_rows
 from refparse.nn.lstm import Forest
-from refparse.nn.stack_lstm import compose_all, replay_stack_lstm, stack_lstm_weights
+from refparse.nn.stack_lstm import LiveStackLSTM, compose, compose_all, replay_stack_lstm, stack_lstm_weights
 from refparse.search.beam import PolicyHypotheses, beam_search
 from refparse.search.reranking import decode
+from refparse.transitions.arc_eager import IDLE, LEFT_ARC, Actions, GoldTrees, StateBatch, Step
 from refparse.transitions.future_reward import Oracle
-from refparse.transitions.labelled import Actions, GoldTrees
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class StackParser(NeuralNetwork):
         """Σ -log P(a zero-cost action) over the steps, whichever actions the runs followed."""
         run, (own, tag_loss) = Run.joined(runs), self.read(weights, inputs, dropout)
         logits = self.replayed_logits(weights, inputs, run, actions, dropout, own)
-        return set_loss(logits, legal=run.legal, correct=run.optimal) + tag_loss
+        return layers.set_loss(logits, legal=run.legal, correct=run.optimal) + tag_loss
 
     def annotate(self, weights: Weights, batch: Batch) -> list[Analysis]:
         mixing, engine, method, beam, _, observer = batch.search
@@ -123,6 +124,79 @@ class StackParser(NeuralNetwork):
             sentence._replace(heads=heads, labels=[batch.vocabulary.labels[label] for label in labels])
             for sentence, (heads, labels) in zip(batch.sentences, trees)
         ]
+
+
+class LiveParser:
+    """The network, following a batch of states while their actions are chosen."""
+
+    def __init__(self, network: StackParser, weights: Weights, inputs: Inputs, actions: Actions) -> None:
+        self.network, self.weights, self.actions = network, weights, actions
+        self.states = states = StateBatch(inputs.lengths, network.single_root)
+        self.values = network.context_embeddings(weights, inputs)  # compositions are added after these
+        self.count, self.pointers = self.values.shape[1], inputs.padded.T.copy()  # [row, word] into `values`
+        rows, longest = states.rows, states.lengths.max()
+        # The stack's top is in slot depth + 1, and the buffer's front in the slot that counts its words.
+        self.stack = LiveStackLSTM(weights, "stack", network.layers, len(rows), longest + 2)
+        self.buffer = LiveStackLSTM(weights, "buffer", network.layers, len(rows), longest + 1)
+        self.history = LiveStackLSTM(weights, "history", network.layers, len(rows), 1)
+        self.stack.write(rows, 0, 1, self.values[:, inputs.roots])
+        for slot in range(1, longest + 1):
+            loading = np.flatnonzero(states.lengths >= slot)
+            self.buffer.write(loading, slot - 1, slot, self._value(loading, states.lengths + 1 - slot))
+
+    def take(self, rows: np.ndarray) -> "LiveParser":
+        """Copies of these rows, for a beam. Only the copy may go on."""
+        taken = copy.copy(self)
+        taken.states, taken.pointers = self.states.take(rows), self.pointers[rows]
+        for name in ("stack", "buffer", "history"):
+            setattr(taken, name, getattr(self, name).take(rows))
+        return taken
+
+    def _value(self, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
+        return self.values.take(self.pointers[rows, words[rows]], axis=1)
+
+    def _buffer_slot(self, rows: np.ndarray) -> np.ndarray:
+        return self.states.lengths[rows] + 1 - self.states.front[rows]
+
+    def log_probabilities(self, rows: np.ndarray) -> np.ndarray:
+        """Eq. 6 for these sentences, indexed [row, action]; -inf where the action is not legal."""
+        top, front = self.states.depth[rows] + 1, self._buffer_slot(rows)
+        summaries = [self.stack.read(rows, top), self.buffer.read(rows, front), self.history.read(rows, 0)]
+        if self.network.sees_tops:
+            summaries += [self._value(rows, self.states.top), self._value(rows, self.states.front)]
+        logits = self.network.logits(self.weights, summaries)
+        return layers.log_softmax(logits, self.actions.legal(self.states)[rows])
+
+    def apply(self, rows: np.ndarray, actions: np.ndarray) -> Step:
+        """Line 9 of Algorithm 3: each of these sentences takes an action, in every abstractor."""
+        states, weights = self.states, self.weights
+        moves, action_of = np.full((2, len(states.rows)), IDLE)
+        moves[rows], action_of[rows] = self.actions.move[actions], actions
+        step = states.apply(moves)
+        goes_on = states.front <= states.lengths  # nothing reads the LSTMs after a sentence's last step
+        rows, pushed, kept = rows[goes_on[rows]], step.pushed[goes_on[step.pushed]], goes_on[step.attached]
+        self.history.write(rows, 0, 0, weights["actions"].take(action_of[rows], axis=1))
+
+        attached, heads, dependents = step.attached[kept], step.heads[kept], step.dependents[kept]
+        new, self.count = self.count + np.arange(len(attached)), self.count + len(attached)
+        if self.count > self.values.shape[1]:
+            self.values = np.pad(self.values, ((0, 0), (0, self.count), (0, 0)))
+        self.values[:, new] = composed = compose(
+            self.values.take(self.pointers[attached, heads], axis=1),
+            self.values.take(self.pointers[attached, dependents], axis=1),
+            weights["relations"].take(action_of[attached], axis=1),
+            weights["composition.matrix"],
+            weights["composition.bias"],
+        )
+        self.pointers[attached, heads] = new
+        is_left = moves[attached] == LEFT_ARC
+        slots = self._buffer_slot(attached[is_left])
+        self.buffer.write(attached[is_left], slots - 1, slots, composed[:, is_left])
+        slots = states.depth[attached[~is_left]]
+        self.stack.write(attached[~is_left], slots - 1, slots, composed[:, ~is_left])
+        slots = states.depth[pushed] + 1
+        self.stack.write(pushed, slots - 1, slots, self._value(pushed, states.front - 1))
+        return step
 
 
 def roll_out(parser: LiveParser, gold: GoldTrees, explore: float, rng: np.random.Generator) -> Run:

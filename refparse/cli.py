@@ -1,4 +1,4 @@
-"""What every command shares. Nothing here imports NumPy before its thread count is set."""
+"""What the commands share: flags, the log and exit status. NumPy waits until its thread count is set."""
 
 import argparse
 import io
@@ -8,11 +8,13 @@ import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from refparse.bundle import ENGLISH
+from refparse.models.systems import READINGS, SYSTEMS, is_reranked
 from refparse.runtime.errors import InputError, log
 
 DONE, FAULT_FOUND, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 0, 1, 2, 130, 141
@@ -146,3 +148,50 @@ def _identity(path: str | Path, is_output: bool) -> object:
         return is_output and os.path.normcase(os.path.realpath(path))
     is_stored = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
     return is_stored and (status.st_dev, status.st_ino)
+
+
+if TYPE_CHECKING:
+    from refparse.inference.pipeline import Pipeline
+
+
+def add_parsing_flags(arguments: Arguments) -> None:
+    add = arguments.add_argument
+    add("--model", type=Path, metavar="DIR", help="default: ./model if it exists, else the bundled English")
+    add("--system", choices=SYSTEMS, help="default: the one that was trained")
+    add("--beta", type=_beta, metavar="B", help="1: the transition parser; 0: the scorer (default: from dev)")
+    add("--reading", choices=READINGS, help="of Eq. 12 (default: from dev)")
+    add("--raw", action="store_true", help="read running text, and find its sentences and words")
+    add("--split-punctuation", action="store_true", help="split typed English further than at spaces")
+
+
+def _beta(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"must be a number from 0 to 1, not {text!r}")
+
+
+def chosen_pipeline(options: argparse.Namespace, for_beam: bool = False) -> "Pipeline":
+    from refparse.inference.pipeline import Pipeline
+    from refparse.models.model import dev_beta, load_model
+    from refparse.search.mixing import Mixing
+
+    pipeline = Pipeline.of(load_model(options.model or default_model()), options.system)
+    system, mixing = pipeline.system, pipeline.search.mixing
+    for flag in ("beta", "reading", "engine"):
+        if getattr(options, flag, None) is not None and not is_reranked(system):
+            raise InputError(f"--{flag} needs a system with future reward, which {system} is not")
+    if for_beam:
+        mixing = pipeline.model.beam_mixings.get(system, mixing)
+    if options.beta is not None:
+        mixing = Mixing(options.reading or mixing.reading, options.beta)
+    elif options.reading not in (None, mixing.reading):
+        mixing = Mixing(options.reading, dev_beta(pipeline.model, system, options.reading))
+    return pipeline.searching(mixing=mixing)
+
+
+def default_model() -> Path:
+    if not (USUAL_MODEL / "model.json").exists():
+        return ENGLISH
+    log.info("using the model in ./%s", USUAL_MODEL)
+    return USUAL_MODEL

@@ -1,1 +1,0 @@
-"""The outcome of an audit: as text, as JSON and as tests."""

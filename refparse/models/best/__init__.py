@@ -1,1 +1,0 @@
-"""The networks of the `best` preset."""
