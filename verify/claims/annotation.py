@@ -85,9 +85,7 @@ def confidences(length: int) -> Iterator[int]:
     words = np.arange(1, length + 1)
     for name, pipeline, requests, scores, single_root in _settings(length):
         pipeline, matrix = replace(pipeline, confidence=True), scores.matrix(MAX)
-        projective = [
-            each for each in requests if not any(map(arcs_cross, trees_keeping(each.heads, single_root)))
-        ]
+        projective = [r for r in requests if not any(map(arcs_cross, trees_keeping(r.heads, single_root)))]
         few_given = [each for each in projective if each.heads.count(FREE) >= length - 2]
         answers = [[parse] for parse in pipeline.parse(requests)] + k_best_parses(pipeline, few_given, 3)
         for row, (request, parses) in enumerate(zip(requests + few_given, answers, strict=True)):

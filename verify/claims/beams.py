@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from refparse.charts.scores import Scores
 from refparse.inference.pipeline import Pipeline
 from refparse.inference.plain import PlainPipeline
 from refparse.models.model import Model, save_model
@@ -20,12 +19,10 @@ from refparse.plain import duan
 from refparse.search.beam import PolicyHypotheses, beam_search
 from refparse.search.mixing import GREEDY, Mixing
 
-from ..harness.claim import ROOT_MODES, expect_equal, root_mode, sampled
+from ..harness.claim import expect_equal, root_mode, sampled
 from ..harness.tiny_networks import VOCABULARY, inputs_of, random_model, random_sentences
-from ..truth import machine
 from ..truth.machine import best_ending
-from ..truth.trees import arcs_in
-from .reranking import ACTIONS, RandomPolicy, Sentence, enumerated_options
+from .reranking import WITH_LABELS, RandomPolicy, batches, tree_of
 
 SENTENCES = 4  # of the length in question; each batch also has one of each shorter length
 METHODS, UNBOUNDED = ("pacm", "papm"), 10**9
@@ -47,53 +44,41 @@ def _svm_models(rng: np.random.Generator) -> Iterator[Model]:
         yield Model(system, "paper", "gold", "upos", VOCABULARY, networks)
 
 
-def _options(sentence: Sentence, single_root: bool, mixing: Mixing, node: Any) -> list[duan.Option]:
-    """A node is a state and its labelled arcs. Each move carries its likeliest label."""
-    state, labelled = node
-    if not state.configuration.buffer:
-        return []
-    legal, options = enumerated_options(sentence, state, single_root), {}
-    rewards = legal.log_mass if mixing.reading == "log-sum" else legal.best
-    for log_p, action, reward in sorted(zip(legal.log_p, legal.actions, rewards)):
-        after = machine.successors(state)[ACTIONS.move[action]]
-        new = tuple((d, h, ACTIONS.label[action]) for h, d in arcs_in(after.built ^ state.built))
-        options[ACTIONS.move[action]] = duan.Option((after, labelled + new), log_p, bool(new), reward)
-    return list(options.values())
-
-
-def _arc_eager(
-    length: int, widths: list[int], expected: Callable[[duan.Search, str, Any], Any]
-) -> Iterator[int]:
+def _arc_eager(length: int, widths: list[int], expected: Callable, labelled: bool = False) -> Iterator[int]:
     """Each option's probability and reward come from enumeration."""
-    rng, lengths = np.random.default_rng(length), [length] * SENTENCES + list(range(1, length))
-    shapes = [(n + 1, n + 1) for n in lengths]
-    sentences = [Sentence(rng.normal(size=s), rng.normal(0, 2, (*s, len(ACTIONS)))) for s in shapes]
-    for single_root, (mixing, engine) in product(ROOT_MODES, REWARDS):
-        scores = [Scores(each.scores) for each in sentences] if mixing.beta < 1 else []
-        options = [cache(partial(_options, each, single_root, mixing)) for each in sentences]
+    rewards = list(product(WITH_LABELS[:3], ["cubic"])) if labelled else REWARDS
+    for sentences, (mixing, engine) in product(batches(length, SENTENCES, labelled), rewards):
+        scores = [each.scores for each in sentences if labelled or mixing.beta < 1]
         for method, width in product(METHODS, widths):
-            hypotheses = PolicyHypotheses(RandomPolicy(sentences, single_root), scores, mixing, engine)
+            hypotheses = PolicyHypotheses(RandomPolicy(sentences), scores, mixing, engine)
             found = beam_search(hypotheses, width, method == "papm", mixing.beta)
-            for row, n in enumerate(lengths):
-                search = duan.Search(options[row], width, mixing.beta)
-                _, arcs = expected(search, method, (machine.initial(n), ()))
-                where = f"{root_mode(single_root)}, {mixing}, {method} of {width}, sentence {row}"
-                expect_equal(where, list(zip(range(1, n + 1), *found[row])), sorted(arcs))
+            ends = [expected(each.search(mixing, width), method, each.start) for each in sentences]
+            where = f"{root_mode(sentences[0].single_root)}, {mixing}, {method} of {width}"
+            expect_equal(where, found, list(map(tree_of, ends)))
             yield SENTENCES
+
+
+def _best_chain(search: duan.Search, _: str, start: Any) -> Any:
+    return best_ending(search.options, start, search.beta)
+
+
+@sampled("labelled-beam", "Duan et al.", "parses", usual=4, longest=5)
+def with_labels(length: int) -> Iterator[int]:
+    """With labels in the scorer, an unbounded beam finds the best of all chains of labelled actions."""
+    # A beam tries one label for each move, which is enough here: this classifier ignores earlier labels.
+    return _arc_eager(length, [UNBOUNDED], _best_chain, labelled=True)
 
 
 @sampled("beam-best", "Duan et al.", "parses", usual=5, longest=6)
 def unbounded(length: int) -> Iterator[int]:
     """With an unbounded beam, PACM and PAPM each find the best of all chains of moves."""
-    yield from _arc_eager(length, [UNBOUNDED], lambda s, _, start: best_ending(s.options, start, s.beta))
+    yield from _arc_eager(length, [UNBOUNDED], _best_chain)
     rng = np.random.default_rng(length)
     for model, method in product(_svm_models(rng), METHODS):
         networks: Any = model.networks
         svm, weights, _ = networks[model.system]
         sentences = random_sentences(rng, [length] * 2)
-        search = Search(
-            method=method, beam=UNBOUNDED, checks_arcs=model.system != "yamada"
-        )  # only it has one
+        search = Search(method=method, beam=UNBOUNDED, checks_arcs=model.system != "yamada")
         found = Pipeline(model, model.system, search).parse_batch(sentences)
         for parse, at in zip(found, svm.start(inputs_of(sentences)), strict=True):
             options = partial(duan.options, svm.classifier(weights, at))

@@ -19,7 +19,7 @@ from ..harness import tiny_networks as tiny
 from ..harness.claim import ROOT_MODES, Evidence, expect_close, expect_equal, root_mode, sampled
 from ..harness.tiny_networks import VOCABULARY
 from ..truth.encoded import Weights, biaffine_scores, blstm, embedded, embedded_with_tags
-from ..truth.scored import allowed_trees, tree_scores, tree_table
+from ..truth.scored import allowed_trees, enumerate_sums, tree_table
 from .gradients import expect_slope, with_fixed_dropout
 
 ROOT_LABEL = VOCABULARY.labels.index("root")
@@ -28,9 +28,7 @@ MEAN, DEVIATION = np.array([1.0, -2, 0]), np.array([2, 0.5, 1])
 RICHER = replace(VOCABULARY, feats=["A=B", "_"], encoder={"mean": MEAN, "deviation": DEVIATION})
 
 
-def _members(
-    network: BiaffineScorer, weights: Weights, inputs: Inputs, row: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _members(network: BiaffineScorer, weights: Weights, inputs: Inputs, row: int) -> Iterator[tuple]:
     tokens = inputs.roots[row] + np.arange(inputs.sizes[row])
     for member in range(network.members):
         own = {name.partition(".")[2]: array for name, array in weights.items() if name[0] == str(member)}
@@ -46,9 +44,7 @@ def _normalised(logits: np.ndarray) -> np.ndarray:
 def _loss(arcs: np.ndarray, logits: np.ndarray, gold: GoldTree, single_root: bool) -> float:
     trees = tree_table(len(gold.heads), single_root)
     known = [(head, word) for word, head in enumerate(gold.heads, 1) if head >= 0]
-    everything, agreeing = (
-        np.logaddexp.reduce(tree_scores(arcs, t)) for t in (trees, allowed_trees(trees, known, []))
-    )
+    everything, agreeing = (enumerate_sums(arcs, t).log_z for t in (trees, allowed_trees(trees, known, [])))
     return everything - agreeing - sum(_normalised(logits)[h, d, gold.labels[d - 1]] for h, d in known)
 
 
@@ -69,7 +65,7 @@ def scores_and_loss(length: int) -> Evidence:
             n = lengths[row]
             heads = np.where(rng.random(n) < annotated_share, rng.choice(tree_table(n, single_root)), -1)
             gold.append(GoldTree(heads, np.where(heads == 0, ROOT_LABEL, rng.choice(WORD_LABELS, n))))
-            loss += float(np.mean([_loss(*member, gold[-1], single_root) for member in members]))
+            loss += float(np.mean([_loss(f, z, gold[-1], single_root) for f, z in members]))
         ours = network.loss(weights, inputs, gold, VOCABULARY.actions, NO_DROPOUT)
         expect_close(f"{root_mode(single_root)}, gold {gold}: the loss", ours, loss)
     return Evidence(8)

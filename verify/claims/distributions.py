@@ -9,8 +9,9 @@ import numpy as np
 import refparse
 
 from ..harness.claim import ROOT_MODES, Evidence, Mismatch, expect_close, sampled
-from ..truth.scored import FAMILIES, allowed_trees, sample_scores, tree_scores, tree_table
+from ..truth.scored import allowed_trees, tree_scores, tree_table
 from ..truth.trees import Heads
+from .floating_point import sampled_problems
 
 SAMPLES = 3000
 SURPRISE = 25  # by Bernstein's inequality, a right sampler misses a tree's bound with a chance of 2 exp(-25)
@@ -18,12 +19,9 @@ SURPRISE = 25  # by Bernstein's inequality, a right sampler misses a tree's boun
 
 def _problems(length: int, kinds: Sequence[bool] = (True, False)) -> Iterator[tuple[str, dict, dict]]:
     """A description, a decoder's arguments, and the score of each tree that they allow."""
-    rng = np.random.default_rng(length)
     for single_root, projective in product(ROOT_MODES, kinds):
         table = tree_table(length, single_root, projective)
-        for index in range(2 * len(FAMILIES)):
-            scores, arcs = sample_scores(rng, length, index), rng.integers(length + 1, size=(3, 2)).tolist()
-            required, forbidden = (arcs[:1], arcs[1:]) if index >= len(FAMILIES) else ([], [])
+        for scores, required, forbidden in sampled_problems(length, 1):
             trees = allowed_trees(table, required, forbidden)
             totals = dict(zip(map(tuple, trees.tolist()), tree_scores(scores, trees)))
             given = {"scores": scores.tolist(), "required": required, "forbidden": forbidden}

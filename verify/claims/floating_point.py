@@ -133,7 +133,7 @@ def _subsets_of_arcs(length: int) -> list[list[Arc]]:
     return [list(subset) for size in range(len(arcs) + 1) for subset in combinations(arcs, size)]
 
 
-def _sampled_problems(length: int, count: int) -> list[Problem]:
+def sampled_problems(length: int, count: int) -> list[Problem]:
     """This many of each family without constraints, and as many with."""
     rng, pairs, count = np.random.default_rng(length), _pairs(length), count * len(FAMILIES)
 
@@ -147,7 +147,7 @@ def _sampled_problems(length: int, count: int) -> list[Problem]:
 @sampled("decoder-scores", "Algorithms 1, 2", "matrices", usual=7, longest=8)
 def hard_scores(length: int) -> Evidence:
     """Heads, score, log Z and marginals are right under ties, -inf, ±1000, float32 and padding."""
-    problems = _sampled_problems(length, 4)
+    problems = sampled_problems(length, 4)
     batched = _check_sets(length, [each[1:] for each in problems], (np.float64, np.float32))
     return Evidence(batched.cases + _check(problems[::2], _one_by_one).cases)
 
@@ -182,8 +182,8 @@ def every_two_constraints(length: int) -> Evidence:
 @sampled("nonprojective-scores", "§4.3", "matrices", usual=6, longest=7, size=count_all)
 def nonprojective_scores(length: int) -> Evidence:
     """Non-projective heads, log Z and marginals are right under ties, -inf, ±1000 and constraints."""
-    problems = _sampled_problems(length, 6)
-    batched = _check(problems[::8] + _sampled_problems(1 + length // 2, 1), projective=False)
+    problems = sampled_problems(length, 6)
+    batched = _check(problems[::8] + sampled_problems(1 + length // 2, 1), projective=False)
     return Evidence(batched.cases + _check(problems, _one_by_one, projective=False).cases)
 
 

@@ -65,9 +65,7 @@ def past_a_byte(length: int) -> Evidence:
     for heads, f in zip(trees, map(scores_of_gold, trees)):
         found = [refparse.best_tree(f), refparse.best_tree(f, projective=False), *refparse.k_best_trees(f, 1)]
         expect_equal("the best trees", [tree.heads for tree in found], [heads] * 3)
-    gold = [
-        GoldTree(np.array(heads), np.searchsorted(tiny.VOCABULARY.labels, labels)) for heads, labels in golds
-    ]
+    gold = [GoldTree(np.array(h), np.searchsorted(tiny.VOCABULARY.labels, labels)) for h, labels in golds]
     weights, actions = tiny.random_weights(rng, network), tiny.VOCABULARY.actions
     runs = network.targets(weights, tiny.inputs_of([sentence] * 2), gold, actions, Exploration(0, rng))
     for heads, run, tree in zip(trees, runs, gold):

@@ -109,14 +109,11 @@ def nearest_trees(length: int) -> Evidence:
     """From a gold tree that it cannot build, a scorer learns one that has the most gold arcs."""
     golds = tree_table(length, single_root=False, projective=False)
     treebank = Treebank([], [Analysis(["a"] * length, (), gold.tolist(), ["one"] * length) for gold in golds])
-    task = Task(
-        "scorer", tiny.random_model(np.random.default_rng(0), "paper", True), treebank, treebank, KEEP
-    )
+    model = tiny.random_model(np.random.default_rng(0), "paper", True)
+    task = Task("scorer", model, treebank, treebank, KEEP)
     for single_root, projective in product(ROOT_MODES, (True, False)):
-        network, trees = (
-            replace(tiny.scorer(single_root), non_projective=not projective),
-            tree_table(length, single_root, projective),
-        )
+        network = replace(tiny.scorer(single_root), non_projective=not projective)
+        trees = tree_table(length, single_root, projective)
         for gold, (heads, _) in zip(golds, task.gold(network, treebank), strict=True):
             kept = (trees == gold).sum(axis=1)
             if not (trees[kept == kept.max()] == heads).all(axis=1).any():

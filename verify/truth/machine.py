@@ -2,15 +2,14 @@
 and, for labelled trees, every label on every arc.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import machine
-from .trees import Arc, ArcSet, arc_set, arcs_in, has_one_root
+from .trees import ArcSet, arc_set, arcs_in, has_one_root
 
 MOVE_NAMES = ("shift", "reduce", "left-arc", "right-arc")
 SHIFT, REDUCE, LEFT_ARC, RIGHT_ARC = range(4)
@@ -88,16 +87,12 @@ LabelledArcs = frozenset[tuple[int, int, int]]  # (head, dependent, label)
 Node = tuple[State, LabelledArcs]
 
 
-def labellings(arcs: Iterable[Arc], labels: int) -> Iterator[LabelledArcs]:
-    choices = [[(head, dependent, label) for label in range(labels)] for head, dependent in arcs]
-    return map(frozenset, product(*choices))
-
-
 def completions(node: Node, labels: int, single_root: bool) -> Iterator[LabelledArcs]:
     """Every labelled tree with which a run from here can end."""
     state, built = node
     for tree in reachable(state, single_root):
-        yield from (built | rest for rest in labellings(arcs_in(tree ^ state.built), labels))
+        choices = [[(*arc, label) for label in range(labels)] for arc in arcs_in(tree ^ state.built)]
+        yield from map(built.union, product(*choices))
 
 
 def after(node: Node, move: int, label: int) -> Node | None:
@@ -107,31 +102,29 @@ def after(node: Node, move: int, label: int) -> Node | None:
     return following, built | {(*arc, label) for arc in arcs_in(following.built ^ state.built)}
 
 
-def score_of(tree: LabelledArcs, arcs: np.ndarray, labels: np.ndarray) -> float:
-    return sum(float(arcs[h, d] + labels[h, d, label]) for h, d, label in tree)
-
-
 WAIT = -1  # no move; as an index it is the last column of `after`
 NOWHERE = -1
 
 
 class StateGraph:
+    """The states of all sentences up to a length, numbered, so that batches of runs can be followed."""
+
     def __init__(self, longest: int) -> None:
-        found = [(n, state, run) for n in range(1, longest + 1) for state, run in machine.states(n)]
+        found = [(n, state, run) for n in range(1, longest + 1) for state, run in states(n)]
         self.lengths = np.array([length for length, _, _ in found])
         self.states = [state for _, state, _ in found]
         self.runs = [run for _, _, run in found]
         number = {state: index for index, state in enumerate(self.states)}
-        self.start = {n: number[machine.initial(n)] for n in range(1, longest + 1)}
+        self.start = {n: number[initial(n)] for n in range(1, longest + 1)}
         self.after = np.full((len(found), 5), NOWHERE)  # [state, move]
         self.after[:, WAIT] = np.arange(len(found))
         for index, state in enumerate(self.states):
-            for move, successor in machine.successors(state).items():
+            for move, successor in successors(state).items():
                 self.after[index, move] = number[successor]
 
     def by_move(self, value: Callable[[list[ArcSet]], object], single_root: bool) -> np.ndarray:
         """The value of the trees that are reachable after each move, indexed [state, move]."""
-        values = [value(machine.reachable(state, single_root)) for state in self.states]
+        values = [value(reachable(state, single_root)) for state in self.states]
         return np.array([*values, value([])])[self.after[:, :WAIT]]  # NOWHERE is the last row
 
     def maximal_runs(self, length: int, allowed: np.ndarray | bool = True) -> list[Run]:
