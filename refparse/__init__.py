@@ -27,28 +27,12 @@ if TYPE_CHECKING:
     from refparse.metrics.attachment import AttachmentScores
 
 __version__ = "0.3.0"
-__all__ = [
-    "ACTIONS",
-    "AttachmentScores",
-    "InputError",
-    "NoTreeError",
-    "Parse",
-    "Parser",
-    "Tree",
-    "auditing",
-    "batch",
-    "best_tree",
-    "entropy",
-    "evaluate_files",
-    "future_rewards",
-    "k_best_trees",
-    "load",
-    "log_partition",
-    "marginals",
-    "rerank",
-    "sample_trees",
-    "train_model",
-]
+__all__ = ["Parse", "Parser", "load"]
+__all__ += ["AttachmentScores", "evaluate_files", "train_model"]
+__all__ += ["Tree", "batch", "best_tree", "k_best_trees", "sample_trees"]
+__all__ += ["entropy", "log_partition", "marginals"]
+__all__ += ["ACTIONS", "future_rewards", "rerank"]
+__all__ += ["InputError", "NoTreeError", "auditing"]
 _HOMES = "api.decoders", "batch", "api.parser", "api.experiments"  # the first two need no autograd
 
 if not TYPE_CHECKING:  # so that a checker still finds a misspelt name

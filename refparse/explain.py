@@ -59,10 +59,8 @@ def _run(options: argparse.Namespace) -> None:
     from refparse.models.vocabulary import warn_of_unknowns
 
     pipeline = chosen_pipeline(options)
-    words, tags = (
-        _words(options, pipeline.model),
-        None if options.with_tags is None else options.with_tags.split(),
-    )
+    words = _words(options, pipeline.model)
+    tags = None if options.with_tags is None else options.with_tags.split()
     if tags is not None and len(tags) != len(words):
         raise InputError(f"there are {len(words)} words but {len(tags)} tags")
     if pipeline.system == SCORER or is_svm(pipeline.system):

@@ -50,32 +50,27 @@ def _check_flags(options: argparse.Namespace) -> None:
     is_greedy, extras = options.search == "greedy", options.keep_heads or options.confidence or options.k_best
     steers_parser = not is_greedy or options.beta is not None or options.reading or options.engine
     is_text = options.text or options.raw
-    for is_wrong, message in [
-        (is_greedy and (options.beam or 1) > 1, "--beam needs --search pacm or papm"),
-        ((options.beam or 1) > MAX_BEAM, f"--beam {options.beam} is past the limit of {MAX_BEAM}"),
-        ((options.k_best or 1) > MAX_TREES, f"--k-best {options.k_best} is past the limit of {MAX_TREES:,}"),
-        (
-            options.engine in PRINTED and (not is_greedy or options.keep_heads),
-            f"--engine {options.engine} is for Algorithm 3 alone, with no --search or --keep-heads",
+    is_traced, is_printed = options.trace is not None, options.engine in PRINTED
+    for message, is_wrong in {
+        "--beam needs --search pacm or papm": is_greedy and (options.beam or 1) > 1,
+        f"--beam {options.beam} is past the limit of {MAX_BEAM}": (options.beam or 1) > MAX_BEAM,
+        f"--k-best {options.k_best} is past the limit of {MAX_TREES:,}": (options.k_best or 1) > MAX_TREES,
+        f"--engine {options.engine} is for Algorithm 3 alone, with no --search or --keep-heads": (
+            is_printed and (not is_greedy or options.keep_heads)
         ),
-        (
-            options.k_best and steers_parser,
-            "--k-best ranks by the scorer alone, with no --search, --beta, --reading or --engine",
+        "--k-best ranks by the scorer alone, with no --search, --beta, --reading or --engine": (
+            options.k_best and steers_parser
         ),
-        (
-            options.plain and (extras or options.engine or options.trace is not None),
-            "--plain has no --keep-heads, --confidence, --k-best, --engine or --trace",
+        "--plain has no --keep-heads, --confidence, --k-best, --engine or --trace": (
+            options.plain and (extras or options.engine or is_traced)
         ),
-        (options.split_punctuation and not options.text, "--split-punctuation needs --text"),
-        (options.text and options.raw, "give --text for a sentence on each line, or --raw, not both"),
-        (options.columns and is_text, "--columns needs a file in columns, not --text or --raw"),
-        (options.keep_heads and is_text, "--keep-heads needs a file with heads, not --text or --raw"),
-        (
-            options.trace is not None and extras,
-            "--trace cannot record --keep-heads, --confidence or --k-best",
-        ),
-        (options.trace == options.output, "--trace and the parsed output need different files"),
-    ]:
+        "--split-punctuation needs --text": options.split_punctuation and not options.text,
+        "give --text for a sentence on each line, or --raw, not both": options.text and options.raw,
+        "--columns needs a file in columns, not --text or --raw": options.columns and is_text,
+        "--keep-heads needs a file with heads, not --text or --raw": options.keep_heads and is_text,
+        "--trace cannot record --keep-heads, --confidence or --k-best": is_traced and extras,
+        "--trace and the parsed output need different files": options.trace == options.output,
+    }.items():
         if is_wrong:
             raise InputError(message)
 

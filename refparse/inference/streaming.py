@@ -110,9 +110,6 @@ class FileParser(NamedTuple):
                 sentence.set_misc("Confidence", [f"{each:.4f}" for each in parse.confidences])
             ranked = {"rank": rank, "probability": f"{parse.probability or 0:.6g}"}
             text = sentence.text(ranked if self.k_best else {})
-            text = (
-                _EMPTY_NODE.sub("", text)
-                if self.k_best and sentence.layout.positions.get("id") == 0
-                else text
-            )
+            if self.k_best and sentence.layout.positions.get("id") == 0:
+                text = _EMPTY_NODE.sub("", text)
             yield text if rank == 1 else _SAID_ONCE.sub("", _ID.sub(rf"\g<0>-rank{rank}", text))

@@ -20,17 +20,7 @@ from refparse.models.zhou.stack_parser import StackParser
 from refparse.nn import layers
 from refparse.nn.arcs import pair_scores
 from refparse.nn.autodiff import Tensor, Weights
-from refparse.nn.layers import (
-    NO_DROPOUT,
-    Dropout,
-    affine,
-    affine_weights,
-    glorot,
-    normal,
-    relu,
-    set_loss,
-    take_rows,
-)
+from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, glorot, normal, relu, take_rows
 from refparse.nn.lstm import blstm, blstm_weights
 from refparse.transitions.arc_eager import NO_LABEL, Actions, GoldTree
 
@@ -171,10 +161,10 @@ class BiaffineScorer(Encoder, Crf):
         weights |= affine_weights(rng, "distance", 2, width, 2 * self.max_distance + 1)
         weights["arc.matrix"] *= 0.1  # so that the first scores are near 0
         return weights | {
-            "from_lo": layers.glorot(rng, 2, width, self.pair),
-            "from_hi": layers.glorot(rng, 2, width, self.pair),
-            "from_distance": layers.normal(rng, 2, self.max_distance + 1, self.pair, scale=0.1),
-            "output": layers.normal(rng, 2, self.pair, scale=0.05),
+            "from_lo": glorot(rng, 2, width, self.pair),
+            "from_hi": glorot(rng, 2, width, self.pair),
+            "from_distance": normal(rng, 2, self.max_distance + 1, self.pair, scale=0.1),
+            "output": normal(rng, 2, self.pair, scale=0.05),
         }
 
     def _members(self, weights: Weights) -> Iterator[Weights]:
@@ -246,5 +236,5 @@ class BiaffineScorer(Encoder, Crf):
             loss += self.tag_loss(own, inputs, x)
             heads, dependents = self._label_roles(own, x, dropout)
             logits = dependents @ take_rows(heads, index=head_token)[..., None]
-            loss += set_loss(logits.reshape(legal.shape), legal=legal, correct=correct)
+            loss += layers.set_loss(logits.reshape(legal.shape), legal=legal, correct=correct)
         return loss / self.members

@@ -171,9 +171,7 @@ def warn_of_unknowns(vocabulary: Vocabulary, sentences: Sequence[Analysis]) -> b
     """Warns when the input is not what the model was trained for. Returns whether it did."""
     # Punctuation and numbers are common to all languages, so they say nothing.
     words = [word for each in sentences for word in each.words if any(map(str.isalpha, word))]
-    if len(words) < FEWEST_WORDS and any(
-        f"p1 {normalised(word)[0]}" in vocabulary.features for word in words
-    ):
+    if len(words) < FEWEST_WORDS and any(f"p1 {normalised(w)[0]}" in vocabulary.features for w in words):
         words = []
     tags, warned = [tag for each in sentences for tag in each.tags], False
     known_tags = set(vocabulary.tags)

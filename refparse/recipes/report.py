@@ -105,9 +105,8 @@ class Report:
         rows = []
         for reading in READINGS:
             corrected, *printed = (f"ch-global, {reading}, {engine}" for engine in ("cubic", *PRINTED))
-            leads = [
-                Lead(*pair).of(self.ours) for pair in [(corrected, "ch"), *product(printed, [corrected])]
-            ]
+            pairs = [(corrected, "ch"), *product(printed, [corrected])]
+            leads = [Lead(*pair).of(self.ours) for pair in pairs]
             rows.append([f"`{reading}`", *(judged(each.by_seed, *each.interval)[0] for each in leads)])
         heading = ["UAS", "`ch-global` − `ch`", *(f"change with `{engine}`" for engine in PRINTED)]
         yield from markdown_table(heading, rows)

@@ -5,15 +5,13 @@ where a phrase is any number of other moves and then one arc: rivals always have
 """
 
 import copy
-from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
 
-from refparse.charts.scores import Scores
-from refparse.search.mixing import Mixing
-from refparse.search.reranking import Decoded, LabelledRewards, Policy, options
-from refparse.transitions.arc_eager import IDLE, LEFT_ARC, MOVES, NO_LABEL, RIGHT_ARC
+from refparse.search.reranking import Parses, options
+from refparse.transitions.arc_eager import IDLE, LEFT_ARC, MOVES, RIGHT_ARC
 
 
 class Hypotheses(Protocol):
@@ -85,41 +83,28 @@ def _best(
     return order[(whole_ahead < width) & (~in_phrase | (partial_ahead < width))]
 
 
-class PolicyHypotheses:
+class PolicyHypotheses(Parses):
     """Those of a stack-LSTM parser, with or without future reward."""
 
     builds_arc = np.isin(MOVES, (LEFT_ARC, RIGHT_ARC))
 
-    def __init__(self, policy: Policy, scores: Sequence[Scores], mixing: Mixing, engine: str) -> None:
-        self.policy, self.beta, self.future, states = policy, mixing.beta, None, policy.states
-        if len(scores):
-            self.future = LabelledRewards(scores, states.single_root, policy.actions, mixing.semiring, engine)
-        self.labels = np.full_like(states.heads, NO_LABEL)  # [row, dependent]
-        self._action_of = np.zeros((len(self.labels), len(MOVES)), int)  # as of the latest `choices`
+    @cached_property
+    def _action_of(self) -> np.ndarray:
+        """[row, move], as of the latest `choices`."""
+        return np.zeros((len(self.labels), len(MOVES)), int)
 
     @property
     def is_final(self) -> np.ndarray:
         return self.policy.states.front > self.policy.states.lengths
 
     def choices(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        policy, future = self.policy, self.future
-        rewards = future.rewards(rows) if future else None
-        best = options(policy.actions, policy.log_probabilities(rows), rewards, self.beta)
+        best = options(self.policy.actions, *self.terms(rows), self.mixing.beta)
         self._action_of[rows] = best.actions
         return best.log_probabilities, best.rewards
 
     def branch(self, parents: np.ndarray, moves: np.ndarray) -> Self:
-        policy, labels, rows = self.policy.take(parents), self.labels[parents], np.flatnonzero(moves != IDLE)
-        future = self.future.take(parents) if self.future else None
-        actions = self._action_of[parents, moves]
-        step = policy.apply(rows, actions[rows])
-        labels[step.attached, step.dependents] = policy.actions.label[actions[step.attached]]
-        if future:
-            future.follow(step.moves, labels[step.attached, step.dependents])
-        new = copy.copy(self)
-        new.policy, new.future, new.labels, new._action_of = policy, future, labels, self._action_of[parents]
+        new, rows = copy.copy(self), np.flatnonzero(moves != IDLE)
+        new.policy, new.future = self.policy.take(parents), self.future.take(parents) if self.future else None
+        new.labels, new._action_of = self.labels[parents], self._action_of[parents]
+        new.apply(rows, new._action_of[rows, moves[rows]])
         return new
-
-    def parse(self, row: int) -> Decoded:
-        words = slice(1, self.policy.states.lengths[row] + 1)
-        return Decoded(self.policy.states.heads[row, words].tolist(), self.labels[row, words].tolist())

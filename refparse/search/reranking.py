@@ -8,7 +8,7 @@ import numpy as np
 from refparse.batch import FutureRewards
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import Semiring
-from refparse.search.mixing import GREEDY, Mixing
+from refparse.search.mixing import Mixing
 from refparse.transitions.arc_eager import LEFT_ARC, NO_LABEL, RIGHT_ARC, Actions, StateBatch, Step
 from refparse.transitions.engines import ENGINES, PRINTED_ENGINES
 
@@ -131,32 +131,37 @@ def options(actions: Actions, log_p: np.ndarray, rewards: Rewards | None, beta: 
     return Options(best, np.where(is_open, log_p[rows, best], -np.inf), rewards.of_moves if rewards else None)
 
 
-def decode(
-    policy: Policy,
-    scores: Sequence[Scores] = (),
-    mixing: Mixing = GREEDY,
-    engine: str = "cubic",
-    observer: Callable[[Decision], None] | None = None,
-) -> list[Decoded]:
-    """A tree for each sentence. With no `scores` this is the greedy parser, Eq. 4 and 5.
+class Parses:
+    """A batch of parses under way: a classifier, the labels so far and, with `scores`, future rewards."""
 
-    It stops when the buffer is empty: every arc is built by then, and only Reduce is left.
-    """
-    states, actions, future = policy.states, policy.actions, None
-    if len(scores):
-        future = LabelledRewards(scores, states.single_root, actions, mixing.semiring, engine)
-    labels = np.full_like(states.heads, NO_LABEL)
-    while (rows := states.unfinished).size:
-        log_probabilities = policy.log_probabilities(rows)
-        rewards = future.rewards(rows) if future else None
-        chosen = options(actions, log_probabilities, rewards, mixing.beta).best(mixing)
-        if observer:
-            observer(Decision(states, rows, log_probabilities, rewards, chosen))
-        step = policy.apply(rows, chosen)
-        labels[step.attached, step.dependents] = actions.label[chosen[np.searchsorted(rows, step.attached)]]
-        if future:
-            future.follow(step.moves, labels[step.attached, step.dependents])
-    return [
-        Decoded(states.heads[row, 1 : n + 1].tolist(), labels[row, 1 : n + 1].tolist())
-        for row, n in enumerate(states.lengths)
-    ]
+    def __init__(self, policy: Policy, scores: Sequence[Scores], mixing: Mixing, engine: str) -> None:
+        self.policy, self.mixing, self.future, states = policy, mixing, None, policy.states
+        if len(scores):
+            self.future = LabelledRewards(scores, states.single_root, policy.actions, mixing.semiring, engine)
+        self.labels = np.full_like(states.heads, NO_LABEL)  # [row, dependent]
+
+    def terms(self, rows: np.ndarray) -> tuple[np.ndarray, Rewards | None]:
+        """Those of Eq. 12: log-probabilities, indexed [row, action], and rewards."""
+        return self.policy.log_probabilities(rows), self.future.rewards(rows) if self.future else None
+
+    def apply(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        step = self.policy.apply(rows, actions)
+        labels = self.policy.actions.label[actions[np.searchsorted(rows, step.attached)]]
+        self.labels[step.attached, step.dependents] = labels
+        if self.future:
+            self.future.follow(step.moves, labels)
+
+    def parse(self, row: int) -> Decoded:
+        words = slice(1, self.policy.states.lengths[row] + 1)
+        return Decoded(self.policy.states.heads[row, words].tolist(), self.labels[row, words].tolist())
+
+    def greedy(self, observer: Callable[[Decision], None] | None = None) -> list[Decoded]:
+        """Algorithm 3, or with no scores Eq. 4 and 5. Once the buffer is empty, only Reduce is left."""
+        states = self.policy.states
+        while (rows := states.unfinished).size:
+            log_p, rewards = self.terms(rows)
+            chosen = options(self.policy.actions, log_p, rewards, self.mixing.beta).best(self.mixing)
+            if observer:
+                observer(Decision(states, rows, log_p, rewards, chosen))
+            self.apply(rows, chosen)
+        return list(map(self.parse, states.rows.tolist()))

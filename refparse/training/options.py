@@ -49,9 +49,8 @@ class Options(NamedTuple):
 
     @property
     def jackknifes(self) -> bool:
-        return self.tags == "predicted" and not (
-            self.learns_tags and self.system in (SCORER, "ch", "ch-global")
-        )
+        is_joint = self.learns_tags and self.system in (SCORER, "ch", "ch-global")
+        return self.tags == "predicted" and not is_joint
 
     def check(self) -> None:
         if self.multi_root and is_svm(self.system):

@@ -14,8 +14,8 @@ from refparse.models.systems import READINGS
 from refparse.nn.layers import log_softmax
 from refparse.plain import zhou
 from refparse.plain.duan import Option, Search
-from refparse.search.mixing import Mixing
-from refparse.search.reranking import Decision, Decoded, decode
+from refparse.search.mixing import GREEDY, Mixing
+from refparse.search.reranking import Decision, Decoded, Parses
 from refparse.transitions.arc_eager import IDLE, Actions, StateBatch, Step
 from refparse.transitions.engines import ENGINES
 
@@ -133,10 +133,11 @@ def _check(length: int, betas: tuple[float, ...], has_ties: bool = False) -> Ite
     for sentences in batches(length, SENTENCES, False, FINITE):
         for each in sentences * has_ties:  # whole numbers add up exactly, so no slack is needed
             each.scores, each.logits = Scores(1.0 * (each.scores.arcs > 0.5)), each.logits.round()
-        greedy, scores = decode(RandomPolicy(sentences)), [each.scores for each in sentences]
+        greedy = Parses(RandomPolicy(sentences), (), GREEDY, "cubic").greedy()
         for reading, beta, engine in product(READINGS, betas, ENGINES):
             mixing, policy = Mixing(reading, beta), RandomPolicy(sentences)
-            for row, (each, parse) in enumerate(zip(sentences, decode(policy, scores, mixing, engine))):
+            parses = Parses(policy, [each.scores for each in sentences], mixing, engine).greedy()
+            for row, (each, parse) in enumerate(zip(sentences, parses)):
                 f, slack = each.scores.arcs, 0 if has_ties else TOLERANCE
                 with case(f"{root_mode(each.single_root)}, {mixing}, {engine} rewards, scores {f.tolist()}"):
                     expect_equal("its actions' tree", parse, _replay(each, policy.taken[row], mixing, slack))
@@ -186,7 +187,7 @@ def rewards_and_choices(length: int) -> Iterator[int]:
     """With labels in the scorer, each action's reward is over the labelled trees, and the best is taken."""
     for sentences, mixing in product(batches(length, 3, labelled=True), WITH_LABELS):
         follow = partial(_follow, sentences, mixing, [each.start for each in sentences])
-        found = decode(RandomPolicy(sentences), [each.scores for each in sentences], mixing, "cubic", follow)
+        found = Parses(RandomPolicy(sentences), [s.scores for s in sentences], mixing, "cubic").greedy(follow)
         expected = [tree_of(each.search(mixing).greedy(each.start)) for each in sentences]
         expect_equal(f"{root_mode(sentences[0].single_root)}, {mixing}: the trees", found, expected)
         yield 3

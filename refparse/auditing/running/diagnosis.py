@@ -41,11 +41,8 @@ def _reproduced(session: Session, finding: Finding, least_error: float, seconds:
 
     def fails(call: Call) -> Problem | None:
         found = session.kind.judge(call, session.target.ask(call, session.timeout))
-        return (
-            found
-            if found and found.symptom == finding.problem.symptom and found.error >= least_error
-            else None
-        )
+        is_alike = found and found.symptom == finding.problem.symptom and found.error >= least_error
+        return found if is_alike else None
 
     def recurs(candidate: Finding) -> bool:
         session.target.stop()

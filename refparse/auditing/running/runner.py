@@ -100,19 +100,14 @@ def judge(cases_path: str, answers_path: str, settings: Settings) -> Report:
 
 
 def _request(line: str, place: str, kind: Kind) -> tuple[int, Call]:
-    ours = {"version": VERSION, "KIND": kind.settings.kind}
-    ours |= {
-        f"--{name}": getattr(kind.settings, name)
-        for name in ("precision", "moves", "root", "batched", "padded")
-    }
+    names = "kind", "precision", "moves", "root", "batched", "padded"
+    ours = {"version": VERSION} | {name: getattr(kind.settings, name) for name in names}
     try:
         request = {"moves": Settings.moves, "root": Settings.root} | json.loads(line)
-        theirs = [request[name] for name in ("version", "kind", "precision", "moves", "root")]
-        for name, each in zip(ours, [*theirs, "batch" in request, "lengths" in request]):
-            if each != ours[name]:
-                raise InputError(
-                    f"{place}: exported with {name} {brief(each)}, but judged with {ours[name]!r}"
-                )
+        theirs = request | {"batched": "batch" in request, "padded": "lengths" in request}
+        for name in (name for name in ours if theirs[name] != ours[name]):
+            setting = {"version": name, "kind": "KIND"}.get(name, f"--{name}") + f" {brief(theirs[name])}"
+            raise InputError(f"{place}: exported with {setting}, but judged with {ours[name]!r}")
         return request["id"], _call_of(str(request["family"]), arguments_of(request), kind)
     except InputError:
         raise
@@ -124,14 +119,9 @@ def _call_of(family: str, given: dict[str, Any], kind: Kind) -> Call:
     values, padding = given.get("batch", [np.array(given.get("scores", given.get("gold_heads")))]), 0.0
     if "lengths" in given:
         values = [each[: n + 1, : n + 1] for each, n in zip(given["scores"], given["lengths"])]
-        padding = (
-            float(given["scores"][given["lengths"].argmin(), -1, -1]) if np.ptp(given["lengths"]) else 0.0
-        )
-    call = Call(
-        family,
-        tuple(Case(each, {name: given[name] for name in kind.extra_names}) for each in values),
-        padding,
-    )
+        padding = float(given["scores"][given["lengths"].argmin(), -1, -1] if np.ptp(given["lengths"]) else 0)
+    extras = {name: given[name] for name in kind.extra_names}
+    call = Call(family, tuple(Case(each, extras) for each in values), padding)
     if min(case.words for case in call.cases) < 1:
         raise ValueError
     list(map(kind.admits, call.cases))  # which raises on arguments of the wrong form

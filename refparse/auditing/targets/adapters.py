@@ -48,11 +48,10 @@ def torch_struct(
         return (crf.entropy if kind == "entropy" else crf.partition).tolist()
     if more:
         torch.manual_seed(more[-1])
-        arcs = np.array(
-            (crf.topk(*more) if kind == "k-best" else crf.sample(more[:1])).transpose(0, 1).tolist()
-        )
+        trees = (crf.topk(*more) if kind == "k-best" else crf.sample(more[:1])).transpose(0, 1)
     else:
-        arcs = np.array((crf.marginals if kind == "marginals" else crf.argmax).tolist())
+        trees = crf.marginals if kind == "marginals" else crf.argmax
+    arcs = np.array(trees.tolist())
     arcs = np.concatenate([arcs.diagonal(0, -2, -1)[..., None, :], np.where(diagonal, 0, arcs)], axis=-2)
     heads = np.where((arcs != 0).sum(axis=-2) == 1, arcs.argmax(axis=-2), -1)
     return np.pad(arcs, ((0, 0), (0, 0), (1, 0))) if kind == "marginals" else heads

@@ -22,7 +22,7 @@ from refparse.models.systems import READINGS, SCORER, SYSTEMS, is_reranked, is_s
 from refparse.models.zhou.stack_parser import LiveParser
 from refparse.runtime.errors import InputError, check_length, log
 from refparse.search.mixing import Mixing
-from refparse.search.reranking import LabelledRewards, Rewards, label_preferences, options
+from refparse.search.reranking import Parses, Rewards, label_preferences, options
 from refparse.transitions.arc_eager import MOVE_NAMES
 
 # Relative to 1 + the largest value compared. refparse's own networks are only as exact as float32.
@@ -56,20 +56,18 @@ class Replay:
         batch = pipeline.scored([Analysis(words, tags, feats=columns[2])])
         self.scores = batch.scores
         network: Any = pipeline.parser.network
-        actions, semiring = pipeline.model.vocabulary.actions, pipeline.search.mixing.semiring
-        self.parser, self.future = None, None
+        self.parses = None  # the scorer alone takes no steps
         if pipeline.system != SCORER:
-            self.parser = LiveParser(network, pipeline.parser.weights, batch.inputs, actions)
-            if self.scores:
-                self.future = LabelledRewards(self.scores, network.single_root, actions, semiring, "cubic")
+            parser = LiveParser(network, pipeline.parser.weights, batch.inputs, batch.vocabulary.actions)
+            self.parses = Parses(parser, self.scores, pipeline.search.mixing, "cubic")
 
     @property
     def finished(self) -> bool:
-        return self.parser is None or not self.parser.states.unfinished.size
+        return self.parses is None or not self.parses.policy.states.unfinished.size
 
     def compare_scores(self, sentence: Line, place: str) -> Difference | None:
         """A system with steps may leave its scores out, since its rewards show them."""
-        if not self.scores or ("scores" not in sentence and self.parser):
+        if not self.scores or ("scores" not in sentence and self.parses):
             return None
         is_arc = ~ignored_cells(len(self.scores[0].arcs))
         found = _numbers(field(sentence, "scores", place), is_arc.shape, "scores", place)
@@ -78,17 +76,17 @@ class Replay:
 
     def step(self, line: Line, place: str) -> Difference | None:
         """Compares the next step, and takes it if all agrees."""
-        if (parser := self.parser) is None or self.finished:
+        if (parses := self.parses) is None or self.finished:
             return Difference("length", "the parse", "another step", "its end")
-        for name, expected in {"step": self.steps, **state_fields(parser.states.state(0))}.items():
+        for name, expected in {"step": self.steps, **state_fields(parses.policy.states.state(0))}.items():
             if field(line, name, place) != expected:
                 return Difference("state", name, line[name], expected)
-        log_p, rewards = parser.log_probabilities(_ONLY_ROW)[0], None
+        (log_p,), rewards = parses.terms(_ONLY_ROW)
         found = _numbers(field(line, "log_probabilities", place), log_p.shape, "log_probabilities", place)
         if difference := self._compare("log_probabilities", list(map(_shown, self.names)), found, log_p):
             return difference
-        if self.future:
-            given, rewards = field(line, "rewards", place), self.future.rewards(_ONLY_ROW)
+        if rewards:
+            given = field(line, "rewards", place)
             listed = [given.get(move) for move in MOVE_NAMES] if isinstance(given, dict) else None
             found = _numbers(listed, (len(MOVE_NAMES),), f"rewards (of {', '.join(MOVE_NAMES)})", place)
             if difference := self._compare("rewards", list(MOVE_NAMES), found, rewards.of_moves[0]):
@@ -96,10 +94,7 @@ class Replay:
         choice, allowed = (field(line, "move", place), line.get("label")), self._best_actions(log_p, rewards)
         if choice not in [self.names[action] for action in allowed]:
             return Difference("choice", "the action", _shown(choice), _shown(self.names[allowed[0]]))
-        action = np.array([self.names.index(choice)])
-        taken = parser.apply(_ONLY_ROW, action)
-        if self.future:
-            self.future.follow(taken.moves, parser.actions.label[action[taken.attached]])
+        parses.apply(_ONLY_ROW, np.array([self.names.index(choice)]))
         self.steps += 1
         return None
 
@@ -108,9 +103,8 @@ class Replay:
 
     def _compare(self, what: str, names: list[str], found: np.ndarray, ours: np.ndarray) -> Difference | None:
         errors = distance(found, ours)
-        if errors[worst := errors.argmax()] <= (
-            self._reward_slack() if what == "rewards" else self._slack(ours)
-        ):
+        slack = self._reward_slack() if what == "rewards" else self._slack(ours)
+        if errors[worst := errors.argmax()] <= slack:
             return None
         return Difference(what, names[worst], float(found[worst]), float(ours[worst]))
 
@@ -160,16 +154,13 @@ class TraceReport:
 
     def as_text(self) -> str:
         if (found := self.finding) is None:
-            return printable(
-                f"PASS: trace {self.target}\n{self.sentences} sentences and {self.steps} steps agree."
-            )
-        when = "before step 0" if found["step"] is None else f"step {found['step']}"
+            agreeing = f"{self.sentences} sentences and {self.steps} steps agree."
+            return printable(f"PASS: trace {self.target}\n{agreeing}")
         shown = {key: f"{each:.7g}" if isinstance(each, float) else each for key, each in found.items()}
+        shown["when"] = "before step 0" if found["step"] is None else f"step {found['step']}"
         text = "{place}: sentence {sentence}, {when}: the first difference is in {quantity}.\n"
-        text += "For {item}, the trace has {found} and refparse has {expected}.\nwords: "
-        return printable(
-            f"FAIL: trace {self.target}\n{text.format(when=when, **shown)}{' '.join(found['words'])}"
-        )
+        text = (text + "For {item}, the trace has {found} and refparse has {expected}.").format(**shown)
+        return printable(f"FAIL: trace {self.target}\n{text}\nwords: {' '.join(found['words'])}")
 
     def differs(self, difference: Difference, place: str, replay: Replay) -> "TraceReport":
         step = None if difference.quantity == "scores" else replay.steps

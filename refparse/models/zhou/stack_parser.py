@@ -18,7 +18,6 @@ from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, norm
 from refparse.nn.lstm import Forest
 from refparse.nn.stack_lstm import LiveStackLSTM, compose, compose_all, replay_stack_lstm, stack_lstm_weights
 from refparse.search.beam import PolicyHypotheses, beam_search
-from refparse.search.reranking import decode
 from refparse.transitions.arc_eager import IDLE, LEFT_ARC, Actions, GoldTrees, StateBatch, Step
 from refparse.transitions.future_reward import Oracle
 
@@ -114,12 +113,9 @@ class StackParser(NeuralNetwork):
 
     def annotate(self, weights: Weights, batch: Batch) -> list[Analysis]:
         mixing, engine, method, beam, _, observer = batch.search
-        policy = LiveParser(self, weights, batch.inputs, batch.vocabulary.actions)
-        if method == "greedy":
-            trees = decode(policy, batch.scores, mixing, engine, observer)
-        else:
-            hypotheses = PolicyHypotheses(policy, batch.scores, mixing, engine)
-            trees = beam_search(hypotheses, beam, method == "papm", mixing.beta)
+        policy, beta = LiveParser(self, weights, batch.inputs, batch.vocabulary.actions), mixing.beta
+        start, is_greedy = PolicyHypotheses(policy, batch.scores, mixing, engine), method == "greedy"
+        trees = start.greedy(observer) if is_greedy else beam_search(start, beam, method == "papm", beta)
         return [
             sentence._replace(heads=heads, labels=[batch.vocabulary.labels[label] for label in labels])
             for sentence, (heads, labels) in zip(batch.sentences, trees)
