@@ -79,4 +79,4 @@ def test_the_pins_accept_the_real_treebanks(server, shared, tmp_path):
         for file_name, pin in treebank["files"].items():
             server.files[pin["path"]] = (shared / "treebanks" / name / file_name).read_bytes()
     assert main([str(tmp_path), "--mirror", server.url]) == 0
-    assert len(list(tmp_path.glob("*/*.conllu"))) == 6
+    assert len(list(tmp_path.glob("*/*.conllu"))) == 11
