@@ -38,9 +38,7 @@ class Tokenizer(Tagger):
     feature: int = 24
     lstm: int = 48
     cuts_anywhere: bool = False  # as a language without spaces needs
-    seams: list[str] = field(
-        default_factory=list
-    )  # else between letters, only after the first of one of these
+    seams: list[str] = field(default_factory=list)  # else it cuts letters only after the first of a seam
     features: list[str] = field(default_factory=list)
     spelled_out: dict[str, list[str]] = field(default_factory=dict)  # by token, in lower case
 
