@@ -19,7 +19,7 @@ from refparse.training.loop import train_network
 from refparse.training.task import Task
 from refparse.training.treebank import Treebank
 
-EPOCHS, SEEDS = {"en_ewt": 5, "zh_gsd": 6, "hu_szeged": 12}, (1, 2, 3)
+EPOCHS, SEEDS = {"en_ewt": 5, "zh_gsd": 6, "hu_szeged": 12}, (1, 2, 3, 4, 5)
 # `wide` is the control: a `base` with as many weights as `ch`.
 PARSERS = {"ch": StackParser(), "base": StackParser(abstractors=1)}
 PARSERS["wide"] = StackParser(abstractors=1, lstm=171, hidden=300)
