@@ -35,7 +35,7 @@ lint: $(READY)-lint
 check-wheel: $(READY)-build
 	rm -rf dist
 	$(BIN)/python -m build -q
-	tests/check_install.sh $(BIN)/python dist/*.whl
+	tests/project/check_install.sh $(BIN)/python dist/*.whl
 
 # These reach the shell only through the environment, so that a path with $, quotes or spaces stays text.
 SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS PEERS ONLY

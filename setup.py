@@ -27,7 +27,7 @@ setup(
     },
     install_requires=["numpy>=2.0", "autograd>=1.7"],
     extras_require={
-        "test": ["pytest", "hypothesis"],
+        "test": ["pytest", "hypothesis", "pytest-xdist"],
         "browser": ["selenium>=4.34", "pypdf"],
         "ud": ["udtools"],
         "build": ["build"],

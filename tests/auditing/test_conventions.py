@@ -2,7 +2,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from audit_targets import eisner, inside, maximum
+from auditing.audit_targets import eisner, inside, maximum
 
 import refparse
 

@@ -3,10 +3,10 @@
 import json
 from functools import partial
 
-import audit_targets as targets
 import numpy as np
 import pytest
-from audit_faults import FAULTS
+from auditing import audit_targets as targets
+from auditing.audit_faults import FAULTS
 
 import refparse
 from refparse.auditing.cases import plan

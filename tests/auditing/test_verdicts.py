@@ -2,10 +2,10 @@
 
 from functools import partial
 
-import audit_targets as targets
 import numpy as np
 import pytest
-from audit_targets import eisner, goldberg_nivre, inside
+from auditing import audit_targets as targets
+from auditing.audit_targets import eisner, goldberg_nivre, inside
 
 import refparse
 from refparse.auditing import check

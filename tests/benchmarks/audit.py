@@ -1,7 +1,7 @@
 """Measures the audit itself: PYTHONPATH=.:tests python tests/benchmarks/audit.py MODE [NAME...]
 
-sound   the independent targets of tests/audit_targets.py, on 20 seeds in every precision
-faults  the planted faults of tests/audit_faults.py
+sound   the independent targets of tests/auditing/audit_targets.py, on 20 seeds in every precision
+faults  the planted faults of tests/auditing/audit_faults.py
 time    default audits of fast targets, each in a process of their own
 """
 
@@ -11,9 +11,9 @@ import random
 import time
 import warnings
 
-import audit_targets
 import numpy as np
-from audit_faults import FAULTS
+from auditing import audit_targets
+from auditing.audit_faults import FAULTS
 
 from refparse.auditing.cases import plan
 from refparse.auditing.cases.families import FAMILIES
@@ -30,9 +30,9 @@ FAST = {
     "entropy": ("entropy", "refparse:entropy", {}),
     "k-best": ("k-best", "refparse:k_best_trees", {}),
     "future-rewards": ("future-rewards", "refparse:future_rewards", {}),
-    "constrained": ("constrained", "audit_targets:constrained", {}),
-    "sample": ("sample", "audit_targets:sample", {}),
-    "oracle": ("oracle", "audit_targets:hybrid", {"moves": "arc-hybrid"}),
+    "constrained": ("constrained", "auditing.audit_targets:constrained", {}),
+    "sample": ("sample", "auditing.audit_targets:sample", {}),
+    "oracle": ("oracle", "auditing.audit_targets:hybrid", {"moves": "arc-hybrid"}),
 }
 
 

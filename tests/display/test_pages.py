@@ -19,7 +19,7 @@ from refparse.models.model import load_model
 from refparse.models.network import Search
 from refparse.search.mixing import Mixing
 
-browsers, pypdf = pytest.importorskip("browsers"), pytest.importorskip("pypdf")
+browsers, pypdf = pytest.importorskip("display.browsers"), pytest.importorskip("pypdf")
 Keys = pytest.importorskip("selenium.webdriver").Keys
 WebDriverWait = pytest.importorskip("selenium.webdriver.support.wait").WebDriverWait
 

@@ -112,7 +112,7 @@ def test_autograd_differentiates_log_z(trees):
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_the_example_improves_nltks_parser(small_treebank, tmp_path):
     pytest.importorskip("nltk"), pytest.importorskip("sklearn")
-    example = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "examples" / "rerank_nltk.py"))
+    example = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "examples" / "rerank_nltk.py"))
     alone, _, reranked = example["main"](
         *small_treebank[1::2], DATA / "sample" / "dev.conllu", str(tmp_path)
     ).values()

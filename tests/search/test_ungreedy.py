@@ -26,7 +26,7 @@ from refparse.training.treebank import Treebank
 from refparse.transitions.future_reward import CubicRewards
 from refparse.transitions.windows import Nivre
 
-DEV, STORED = DATA / "sample" / "dev.conllu", Path(__file__).parent / "stored"
+DEV, STORED = DATA / "sample" / "dev.conllu", Path(__file__).parents[1] / "stored"
 
 
 @pytest.fixture(scope="module")

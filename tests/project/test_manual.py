@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-TOP = Path(__file__).parents[1]
+TOP = Path(__file__).parents[2]
 # The other pages' commands need a compiler, a peer or a licensed corpus, and have tests of their own.
 PAGES = ["README.md", *(f"docs/{name}.md" for name in ("parsing", "explain", "training", "ungreedy"))]
 

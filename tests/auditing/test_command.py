@@ -16,7 +16,7 @@ SOUND = "import refparse\ndef right(scores):\n    return refparse.best_tree(scor
 SERVER = """\
 import json, sys
 import numpy as np
-import audit_targets
+from auditing import audit_targets
 
 for line in sys.stdin:
     request = json.loads(line)
@@ -95,11 +95,11 @@ def test_state_left_by_an_earlier_call_is_part_of_the_case(run, tmp_path):
 
 def test_the_saved_case_fails_until_the_function_is_mended(run, tmp_path):
     path = tmp_path / 'it\'s {a} "name".py'
-    path.write_text("from audit_targets import eisner\nf = lambda s: eisner(s, multi_root=True)\n")
+    path.write_text("from auditing.audit_targets import eisner\nf = lambda s: eisner(s, multi_root=True)\n")
     _, report, _ = run("best-tree", f"{path}:f", *SHORT, "--pytest", "case.py")
     assert report["convention"]["add"] == ["--multi-root"]
     assert "several children" in run_saved_case("case.py").stderr
-    path.write_text("from audit_targets import eisner as f\n")
+    path.write_text("from auditing.audit_targets import eisner as f\n")
     assert run_saved_case("case.py").returncode == 0
 
 

@@ -1,4 +1,4 @@
-"""Starts a headless browser. Run as a script, it draws the README's picture: python tests/browsers.py"""
+"""Starts a headless browser. Run as a script, it draws the README's picture."""
 
 import shutil
 import subprocess
@@ -46,4 +46,4 @@ if __name__ == "__main__":
             sys.exit("no step is overruled: give another sentence as the argument")
         resize(browser, 860, round(browser.find_element("tag name", "body").rect["height"]) + 32, scale=1.5)
         picture = browser.browsing_context.capture_screenshot(context=browser.current_window_handle)
-        (Path(__file__).parents[1] / "docs" / "explain.png").write_bytes(b64decode(picture))
+        (Path(__file__).parents[2] / "docs" / "explain.png").write_bytes(b64decode(picture))

@@ -99,7 +99,7 @@ def test_vectors(path, content):
 @pytest.fixture(scope="module", params=["format-1/model", "format-2/packed"])
 def model(request, tmp_path_factory):
     return shutil.copytree(
-        Path(__file__).parent / "stored" / request.param, tmp_path_factory.mktemp("m") / "m"
+        Path(__file__).parents[1] / "stored" / request.param, tmp_path_factory.mktemp("m") / "m"
     )
 
 

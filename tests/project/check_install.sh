@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs a wheel, an sdist or a git URL in a new environment, and uses it away from the checkout.
-# Usage: tests/check_install.sh PYTHON SOURCE
+# Usage: tests/project/check_install.sh PYTHON SOURCE
 set -euo pipefail
 folder="$(mktemp -d)"
 trap 'rm -rf "$folder"' EXIT

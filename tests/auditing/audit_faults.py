@@ -2,8 +2,8 @@
 
 from functools import partial
 
-import audit_targets as targets
 import numpy as np
+from auditing import audit_targets as targets
 
 import refparse
 from refparse import batch

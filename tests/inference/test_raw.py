@@ -24,7 +24,7 @@ from refparse.inference.raw_text import raw_sentences
 from refparse.models.model import load_model, save_model
 from refparse.models.presets import PRESETS
 
-OLD_MODEL = Path(__file__).parent / "stored" / "format-1" / "model"
+OLD_MODEL = Path(__file__).parents[1] / "stored" / "format-1" / "model"
 ESCAPES = dict(zip("strnp\\", " \t\r\n|\\"))
 
 

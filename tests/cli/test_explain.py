@@ -23,7 +23,7 @@ AWKWARD = f"The {MARKUP} plan to leave failed ."
 
 
 @pytest.mark.parametrize("reading", READINGS)
-@pytest.mark.parametrize("model", [ENGLISH, Path(__file__).parent / "stored" / "format-1" / "model"])
+@pytest.mark.parametrize("model", [ENGLISH, Path(__file__).parents[1] / "stored" / "format-1" / "model"])
 def test_the_steps_are_those_of_the_parse(model, reading):
     pipeline = Pipeline(load_model(model), "ch-global", Search(Mixing(reading, 0.3)))
     for sentence in read_treebank(DATA / "sample" / "dev.conllu")[:4]:
