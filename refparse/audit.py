@@ -14,8 +14,18 @@ from pathlib import Path
 from typing import Any
 
 from refparse.auditing.settings import BEHAVIOURS, KINDS, MOVES, PRECISIONS, ROOTS, Settings, flag
-from refparse.cli import DONE, FAULT_FOUND, Arguments, default_model, natural, positive, run_command
+from refparse.cli import (
+    DONE,
+    FAULT_FOUND,
+    Arguments,
+    default_model,
+    model_files,
+    natural,
+    positive,
+    run_command,
+)
 from refparse.runtime.errors import InputError, log
+from refparse.runtime.overwriting import refuse_overwriting
 
 __all__ = ["main"]
 
@@ -72,6 +82,7 @@ def _run(options: argparse.Namespace, environment: Mapping[str, str]) -> int:
     from refparse.auditing.targets.program import Program, Worker
     from refparse.corpus.text_files import text_output
 
+    refuse_overwriting(_inputs(options), outputs={"--pytest": options.pytest, "--export": options.export})
     if options.kind == "trace":
         return _run_trace(options)
     if options.model is not None:
@@ -96,6 +107,18 @@ def _run(options: argparse.Namespace, environment: Mapping[str, str]) -> int:
             file.write(report.pytest())
         log.info("saved the case as %s", options.pytest)
     return DONE if report.passed else FAULT_FOUND
+
+
+def _inputs(options: argparse.Namespace) -> dict[str, Sequence[str | Path]]:
+    """The files that each argument may name."""
+    target = options.target or ""
+    module = target.rpartition(":")[0]  # of FILE.py:function or package.module:function
+    return {
+        "TARGET": [target, module, module.replace(".", "/") + ".py"],
+        "--program": [word.strip("'\"") for word in (options.program or "").split()],
+        "--judge": options.judge or [],
+        "--model": model_files(options.model),
+    }
 
 
 def _run_trace(options: argparse.Namespace) -> int:

@@ -16,6 +16,7 @@ from refparse.display.scores_text import report_lines
 from refparse.metrics.punctuation import RULES, rule_of_tags
 from refparse.metrics.report import LABELS, Scorecard, report_of
 from refparse.runtime.errors import InputError
+from refparse.runtime.overwriting import refuse_overwriting
 
 __all__ = ["main"]
 
@@ -41,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(options: argparse.Namespace) -> None:
     paths = [options.predicted, *options.compare]
+    inputs = {"GOLD": [options.gold], "PREDICTED": [options.predicted], "--compare": options.compare}
+    refuse_overwriting(inputs, outputs={"--html": options.html})
     if [options.gold, *paths].count(STANDARD_STREAM) > 1:
         raise InputError("only one of the files can be standard input")
     if options.punct_tags == []:

@@ -9,11 +9,12 @@ import argparse
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from refparse.cli import Arguments, add_parsing_flags, chosen_pipeline, run_command
+from refparse.cli import Arguments, add_parsing_flags, chosen_pipeline, model_files, run_command
 from refparse.corpus.text_files import STANDARD_STREAM, text_output
 from refparse.corpus.typed_text import warn_of_glued_punctuation, words_of
 from refparse.models.systems import SCORER, is_svm
 from refparse.runtime.errors import InputError, log
+from refparse.runtime.overwriting import refuse_overwriting
 
 if TYPE_CHECKING:
     from refparse.models.model import Model
@@ -58,6 +59,9 @@ def _run(options: argparse.Namespace) -> None:
     from refparse.display.explanation import steps_lines, steps_page
     from refparse.models.vocabulary import warn_of_unknowns
 
+    refuse_overwriting(
+        {"--model": model_files(options.model)}, {"--html": options.html, "-o": options.output}
+    )
     pipeline = chosen_pipeline(options)
     words = _words(options, pipeline.model)
     tags = None if options.with_tags is None else options.with_tags.split()

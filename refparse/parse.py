@@ -11,11 +11,12 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from refparse.cli import Arguments, add_parsing_flags, chosen_pipeline, positive, run_command
+from refparse.cli import Arguments, add_parsing_flags, chosen_pipeline, model_files, positive, run_command
 from refparse.corpus.dependency_files import read_sentences, read_typed_text
 from refparse.corpus.text_files import STANDARD_STREAM, name_of, numbered_lines, text_output
 from refparse.models.systems import PRINTED, SCORER, SEARCHES, TAG_SOURCES, is_svm
 from refparse.runtime.errors import MAX_BEAM, MAX_TREES, MAX_WORDS, USUAL_BEAM, InputError
+from refparse.runtime.overwriting import refuse_overwriting
 
 if TYPE_CHECKING:
     from refparse.inference.pipeline import Pipeline
@@ -97,6 +98,10 @@ def _run(options: argparse.Namespace) -> None:
     from refparse.inference.streaming import FileParser
 
     _check_flags(options)
+    refuse_overwriting(
+        {"--model": model_files(options.model)}, {"-o": options.output, "--trace": options.trace}
+    )
+    refuse_overwriting({"INPUT": [options.input]}, {"--trace": options.trace})
     pipeline, is_traced = _pipeline(options), options.trace is not None
     if options.plain:
         from refparse.inference.plain import PlainPipeline

@@ -21,13 +21,18 @@ def batches_by_length(
 
     `copies` is how many times over each sentence will be held, as in a beam.
     """
+    if order is None:
+        order = sorted(range(len(lengths)), key=lengths.__getitem__)
     batches: list[list[int]] = []
-    words = longest = 0
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__) if order is None else order:
-        words, longest = words + lengths[index], max(longest, lengths[index])
-        cells = copies * (longest + 1) ** 2
-        if not batches or words > max_words or (len(batches[-1]) + 1) * cells > MAX_CELLS:
+    words = 0  # in the last batch, were this sentence to join it
+    longest = 0
+    for index in order:
+        words += lengths[index]
+        longest = max(longest, lengths[index])
+        cells_of_a_sentence = copies * (longest + 1) ** 2
+        if not batches or words > max_words or (len(batches[-1]) + 1) * cells_of_a_sentence > MAX_CELLS:
             batches.append([])
-            words = longest = lengths[index]
+            words = lengths[index]
+            longest = lengths[index]
         batches[-1].append(index)
     return batches

@@ -21,55 +21,71 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _SPAWN = multiprocessing.get_context("spawn")  # the one way that every platform has
 _context_of_this_worker: Any = None
+ITEMS_AHEAD = 2  # for each worker, so that none waits for its next item
 
 
 class Workers(Generic[_Context]):
     """Each process gets `context` once. With one job, the work runs in this process."""
 
     def __init__(self, jobs: int, context: _Context) -> None:
-        self.jobs, self.context = jobs, context
-        processes = min(jobs, 61) if os.name == "nt" else jobs  # the most that Windows allows
-        self._pool = ProcessPoolExecutor(processes, _SPAWN, _start, (_Parcel(context),)) if jobs > 1 else None
-        if self._pool:  # all start at once: the pool hangs if one dies while it is starting another
-            self._pool._safe_to_dynamically_spawn_children = False  # type: ignore[attr-defined]
+        self.jobs = jobs
+        self.context = context
+        # Each process has a pool to itself: a larger pool hangs if one dies while it is starting another.
+        self._pools: list[ProcessPoolExecutor] = []
+        if jobs > 1:
+            self._pools = [ProcessPoolExecutor(1, _SPAWN, _start, (_Parcel(context),)) for _ in range(jobs)]
 
     def __enter__(self) -> Self:
         keep_freed_memory()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        for pool in self._pools:
+            pool.shutdown(cancel_futures=True)
 
     def map(
         self, function: Callable[[_Context, _Item], _Result], items: Iterable[_Item]
     ) -> Iterator[_Result]:
         """`function(context, item)` for each item in order, reading only a few items ahead."""
-        if not self._pool:
+        if not self._pools:
             yield from (function(self.context, item) for item in items)
             return
-        pending: deque[Future[_Result]] = deque()
+
+        pending: deque[tuple[Future[_Result], ProcessPoolExecutor]] = deque()
+
+        def unfinished_items(pool: ProcessPoolExecutor) -> int:
+            return sum(its_pool is pool and not future.done() for future, its_pool in pending)
+
         for item in items:
-            pending.append(self._pool.submit(_call, function, item))
-            if len(pending) > 2 * self.jobs:
-                yield pending.popleft().result()
+            least_busy = min(self._pools, key=unfinished_items)
+            pending.append((least_busy.submit(_call, function, item), least_busy))
+            if len(pending) > ITEMS_AHEAD * self.jobs:
+                oldest, _ = pending.popleft()
+                yield oldest.result()
         while pending:
-            yield pending.popleft().result()
+            oldest, _ = pending.popleft()
+            yield oldest.result()
 
 
 class _Parcel:
-    """Goes by a pipe of its own: were a worker to die reading its first pipe, the parent would hang."""
+    """A context that reaches its worker by a pipe of its own.
+
+    Python writes a new process's arguments to it before it watches that process. So if the context were
+    among them, and the worker died while reading it, the parent would hang.
+    """
 
     def __init__(self, context: object) -> None:
-        self.context, self.open_ends = context, list[object]()
+        self.context = context
+        self.open_ends: list[object] = []
 
     def __reduce__(self) -> Any:
+        reader, writer = _SPAWN.Pipe(duplex=False)
+        self.open_ends.append(reader)
+
         def send(content: bytes) -> None:
             with suppress(OSError), writer:
                 writer.send_bytes(content)
 
-        reader, writer = _SPAWN.Pipe(duplex=False)
-        self.open_ends.append(reader)
         threading.Thread(target=send, args=[ForkingPickler.dumps(self.context)], daemon=True).start()
         return methodcaller("recv"), (reader,)
 
@@ -83,7 +99,8 @@ def _start(context: Any) -> None:
 
 
 def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    parent = multiprocessing.parent_process()
+    if parent:
         parent.join()
         os._exit(1)
 
@@ -105,7 +122,8 @@ class SharedArrays:
         self.assign(arrays)
 
     def views(self) -> dict[str, np.ndarray]:
-        parts = np.split(np.frombuffer(memoryview(self._memory), np.float32), np.cumsum(self._sizes)[:-1])
+        numbers = np.frombuffer(memoryview(self._memory), np.float32)
+        parts = np.split(numbers, np.cumsum(self._sizes)[:-1])
         return {name: part.reshape(shape) for (name, shape), part in zip(self._shapes.items(), parts)}
 
     def assign(self, arrays: dict[str, np.ndarray]) -> None:
