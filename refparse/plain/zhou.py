@@ -1,8 +1,26 @@
 """Zhou, Wu, Zhang and Dong, "Transition-based Parsing with Context Enhancement and Future Reward Reranking".
 
-The whole paper in its own order, with no batching. `make verify` holds the fast code to this file.
-Copied alone, it parses with any `paper` model: parse(load("model"), ["Dogs", "bark"], ["NOUN", "VERB"]).
-Words are numbered from 1, and ROOT is 0. An arc is (head, dependent), and f[head][dependent] is its score.
+This is the whole paper in its own order, one sentence at a time. `make verify` holds the fast code to it.
+Copied alone, it needs only NumPy and autograd, and parses with any model of the `paper` preset:
+
+    heads, labels = parse(load("model"), ["Dogs", "bark"], ["NOUN", "VERB"])
+
+A sentence has n words, numbered from 1, and ROOT is 0. A token is a word or ROOT, so the paper's |x| is n+1.
+An arc is the pair (head, dependent), and f[head][dependent] is its score.
+Vectors are rows, so the paper's H · x is `x @ H` here. Each function lists the weights that it reads, with
+their shapes. The sizes in those shapes have these names:
+
+    size        what it measures                                the parsers    the scorer
+    WORD        a word's trained embedding                      100            100
+    PRETRAINED  a word's fixed embedding                        that of the --embeddings file, or 0
+    TAG         a tag's embedding                               50             25
+    LSTM        a token's vector, and every LSTM's output       100            100
+    HIDDEN      the last hidden layer (Eq. 4's N)               100            200
+    ACTION      an action's embedding, for LSTM_A               32
+    RELATION    an action's embedding, for composition          32
+    ACTIONS     the number of actions (Eq. 4's L)               2 + 2 × labels
+    K           the number of state abstractors                 1 or 3
+    DISTANCE    the embedding of an arc's length                               100
 """
 
 import json
@@ -11,380 +29,788 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import permutations, product
+from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import autograd.numpy as np
 
 Tensor = Any  # a number or an array, which autograd may be tracing
-Network = dict[str, Any]  # by name: its weights, the vocabulary's lists, and `single_root`
-Total = Callable[[list[Tensor]], Tensor]  # `max`, or `log_sum_exp`
+Network = dict[str, Any]  # one network's weights, vocabulary and settings, by name: see `load_network`
+Total = Callable[[list[Tensor]], Tensor]  # how rival scores are combined: `max`, or `log_sum_exp`
 Strings = Sequence[str]
 Arc = tuple[int, int]
+Chart = dict[tuple[int, int], Tensor]  # a score for each span, by its head and its other end
 Constraints = tuple[set[Arc], set[Arc]]  # the required arcs RA, and the forbidden arcs FA
-Action = tuple[int, str | None]  # a move, and the label of the arc that it builds
+Action = tuple[int, str | None]  # a move, and the label of its arc if it builds one
 
-ROOT, NO_HEAD = 0, -1
-SHIFT, REDUCE, LEFT_ARC, RIGHT_ARC = MOVES = range(4)
+ROOT = 0
+NO_HEAD = -1
+MOVES = range(4)
+SHIFT, REDUCE, LEFT_ARC, RIGHT_ARC = MOVES
 
 
 # ======== Section 2.1: the arc-eager system
 class State(NamedTuple):
-    stack: tuple[int, ...]  # Λ's S, from ROOT to its top s
-    front: int  # b; the buffer B is b..n
-    heads: tuple[int, ...]  # Σ: heads[d] for d in 0..n, or NO_HEAD. The state abstractor keeps A.
+    """The paper's Λ = (S, B, A, Σ), without the list of actions A, which only the network reads."""
+
+    stack: tuple[int, ...]  # S, from ROOT at the bottom to its top s
+    front: int  # b, the first word of the buffer B
+    heads: tuple[int, ...]  # Σ: heads[d] is the head of token d, or NO_HEAD
 
     @staticmethod
-    def initial(n: int) -> "State":  # Eq. 1, after the forced Shift of ROOT
-        return State((ROOT,), 1, (NO_HEAD,) * (n + 1))
+    def initial(n: int) -> "State":
+        """Eq. 1's Λ_0 for n words, after its only possible action, which Shifts ROOT."""
+        return State(stack=(ROOT,), front=1, heads=(NO_HEAD,) * (n + 1))
 
     @property
     def buffer(self) -> range:
+        """B: the words from b to n."""
         return range(self.front, len(self.heads))
 
     @property
     def arcs(self) -> set[Arc]:
+        """Σ, as a set."""
         return {(head, word) for word, head in enumerate(self.heads) if head != NO_HEAD}
 
+    def heads_with(self, head: int, dependent: int) -> tuple[int, ...]:
+        """Σ ∪ {head → dependent}."""
+        heads = list(self.heads)
+        heads[dependent] = head
+        return tuple(heads)
+
     def after(self, move: int) -> "State":
-        stack, b, heads = self
-        s = stack[-1]
+        """The four transitions that are listed between Eq. 1 and Eq. 2."""
+        s = self.stack[-1]
+        b = self.front
         if move == LEFT_ARC:
-            return State(stack[:-1], b, (*heads[:s], b, *heads[s + 1 :]))
+            return State(self.stack[:-1], b, self.heads_with(head=b, dependent=s))
         if move == RIGHT_ARC:
-            return State((*stack, b), b + 1, (*heads[:b], s, *heads[b + 1 :]))
+            return State((*self.stack, b), b + 1, self.heads_with(head=s, dependent=b))
         if move == REDUCE:
-            return State(stack[:-1], b, heads)
-        return State((*stack, b), b + 1, heads)
+            return State(self.stack[:-1], b, self.heads)
+        return State((*self.stack, b), b + 1, self.heads)  # Shift
 
     def permits(self, move: int) -> bool:
-        """Eq. 2, whose Reduce has ∉ for ∈. It lets a run enter states from which no tree can be reached."""
+        """Eq. 2. As printed, its Reduce has ∉ for ∈, and its Left-Arc does not ask for a word b."""
         s = self.stack[-1]
+        s_has_head = self.heads[s] != NO_HEAD
+        if move == REDUCE:
+            return s_has_head
+        if not self.buffer:
+            return False
         if move == LEFT_ARC:
-            return bool(self.buffer) and s != ROOT and self.heads[s] == NO_HEAD
-        return self.heads[s] != NO_HEAD if move == REDUCE else bool(self.buffer)
+            return s != ROOT and not s_has_head
+        return True  # Right-Arc and Shift
 
     def is_legal(self, move: int, single_root: bool) -> bool:
-        """Not in the paper: whether a tree stays reachable after the move, if one is reachable now."""
-        if move in (SHIFT, RIGHT_ARC) and len(self.buffer) == 1:  # no word can get a head after this
-            return NO_HEAD not in self.after(move).heads[1:]
-        if move == REDUCE and single_root and self.heads[self.stack[-1]] == ROOT:
-            return not self.buffer  # whose words would need a second child of ROOT
-        return self.permits(move)
+        """Not in the paper: Eq. 2, less the moves after which no tree can be finished.
+
+        With `single_root`, a tree gives ROOT exactly one child.
+        """
+        if not self.permits(move):
+            return False
+        if move in (SHIFT, RIGHT_ARC) and len(self.buffer) == 1:
+            # The move empties the buffer, and after that no word can get a head.
+            heads_of_words = self.after(move).heads[1:]
+            return NO_HEAD not in heads_of_words
+        s = self.stack[-1]
+        if move == REDUCE and single_root and self.heads[s] == ROOT:
+            # Once ROOT's child is popped, the words in the buffer would need a second child of ROOT.
+            return not self.buffer
+        return True
 
 
-# ======== Section 2.1: the stack LSTM and the state abstractor: Dyer et al.'s, adapted to arc-eager
-def affine(net: Network, name: str, x: Tensor, k: Any = ...) -> Tensor:
-    """Where the network has several copies of a layer, k picks one. A bias is stored as one row."""
-    return x @ net[f"{name}.matrix"][k] + net[f"{name}.bias"][k][0]
+# ======== Section 2.1: the layers, which the paper takes from Dyer et al.
+def affine(net: Network, name: str, x: Tensor, k: int | None = None) -> Tensor:
+    """x @ matrix + bias. Where the network has several copies of the layer, k picks one.
+
+    NAME.matrix    (inputs, outputs)   or   (copies, inputs, outputs)
+    NAME.bias      (1, outputs)        or   (copies, 1, outputs)
+    """
+    matrix = net[f"{name}.matrix"]
+    bias = net[f"{name}.bias"]
+    if k is None:
+        return x @ matrix + bias[0]
+    return x @ matrix[k] + bias[k][0]
+
+
+def relu(x: Tensor) -> Tensor:
+    return np.maximum(x, 0)
+
+
+def sigmoid(x: Tensor) -> Tensor:
+    """1 / (1 + exp(-x)), in a form that cannot overflow."""
+    return (1 + np.tanh(x / 2)) / 2
+
+
+def log_sum_exp(terms: list[Tensor]) -> Tensor:
+    """log Σ exp(term). The largest term is taken out first, so that no exp can overflow."""
+    largest = max(terms)
+    if largest == -math.inf:
+        return largest
+    # A term of -∞ adds nothing, and is left out because its gradient would be NaN.
+    shares = [math.e ** (term - largest) for term in terms if term > -math.inf]
+    return largest + np.log(sum(shares))
+
+
+class LSTMState(NamedTuple):
+    h: Tensor  # (LSTM,) the output
+    c: Tensor  # (LSTM,) the memory cell
+
+
+def lstm_start(net: Network, layer: str) -> LSTMState:
+    """The state of an LSTM layer before its first input: all zeros."""
+    size = net[f"{layer}.recurrent"].shape[1]
+    return LSTMState(h=np.zeros(size), c=np.zeros(size))
+
+
+def lstm_step(net: Network, layer: str, k: int, before: LSTMState, x: Tensor) -> LSTMState:
+    """Copy k of an LSTM layer reads the input x.
+
+    LAYER.matrix       (copies, inputs, 4 × LSTM)
+    LAYER.bias         (copies, 1, 4 × LSTM)
+    LAYER.recurrent    (copies, LSTM, 4 × LSTM)
+    """
+    z = affine(net, layer, x, k) + before.h @ net[f"{layer}.recurrent"][k]  # (4 × LSTM,)
+    z_input, z_forget, z_output, z_candidate = np.split(z, 4)
+    input_gate = sigmoid(z_input)
+    forget_gate = sigmoid(z_forget)
+    output_gate = sigmoid(z_output)
+    candidate = np.tanh(z_candidate)
+    c = forget_gate * before.c + input_gate * candidate
+    h = output_gate * np.tanh(c)
+    return LSTMState(h, c)
+
+
+def lstm(net: Network, layer: str, k: int, xs: Sequence[Tensor]) -> list[Tensor]:
+    """Copy k of an LSTM layer reads the inputs in order. Returns its output h after each."""
+    state = lstm_start(net, layer)
+    outputs = []
+    for x in xs:
+        state = lstm_step(net, layer, k, state, x)
+        outputs.append(state.h)
+    return outputs
 
 
 class StackLSTM:
-    """A push steps the LSTM from the state of the top, and a pop goes back to the state below."""
+    """An LSTM over the items of a stack, from the bottom to the top.
+
+    It remembers its state at every height. A push takes one step from the state at the top, and a pop
+    returns to the state below. With several layers, each layer reads the output of the one before.
+    """
 
     def __init__(self, net: Network, layers: Strings, k: int) -> None:
-        self.net, self.layers, self.k = net, layers, k
-        zero = np.zeros(net[f"{layers[0]}.recurrent"].shape[1])
+        self.net = net
+        self.layers = layers
+        self.k = k
         self.items: list[Tensor] = []
-        self.states = [[(zero, zero) for _ in layers]]  # each layer's (h, c), at each height of the stack
+        self.states = [[lstm_start(net, layer) for layer in layers]]  # indexed [height][layer]
 
-    def push(self, x: Tensor) -> Tensor:
-        self.items.append(x)
-        self.states.append([])
-        for layer, (h, c) in zip(self.layers, self.states[-2]):
-            z = affine(self.net, layer, x, self.k) + h @ self.net[f"{layer}.recurrent"][self.k]
-            *gates, candidate = np.split(z, 4)
-            input_gate, forget_gate, output_gate = ((1 + np.tanh(g / 2)) / 2 for g in gates)  # the sigmoid
-            c = forget_gate * c + input_gate * np.tanh(candidate)
-            x = h = output_gate * np.tanh(c)
-            self.states[-1].append((h, c))
-        return self.output()
+    def push(self, item: Tensor) -> None:
+        states_above = []
+        x = item
+        for layer, below in zip(self.layers, self.states[-1]):
+            above = lstm_step(self.net, layer, self.k, below, x)
+            states_above.append(above)
+            x = above.h
+        self.items.append(item)
+        self.states.append(states_above)
 
     def pop(self) -> Tensor:
         self.states.pop()
         return self.items.pop()
 
-    def output(self) -> Tensor:  # the last layer's h, at the top
-        return self.states[-1][-1][0]
+    def top(self) -> Tensor:
+        """The item that was pushed last."""
+        return self.items[-1]
+
+    def layer_outputs(self) -> list[Tensor]:
+        """Each layer's h, at the top of the stack."""
+        return [state.h for state in self.states[-1]]
+
+    def output(self) -> Tensor:
+        """The last layer's h, which sums up the whole stack. (LSTM,)"""
+        return self.layer_outputs()[-1]
+
+
+# ======== Section 2.1: the state abstractor
+def guarded_stack_lstm(net: Network, name: str, k: int) -> StackLSTM:
+    """A stack LSTM of two layers. A learned guard lies at its bottom, so an empty stack has an output too.
+
+    NAME.0, NAME.1    LSTM layers, in K copies
+    NAME.guard        (K, 1, the size of an item)
+    """
+    stack_lstm = StackLSTM(net, [f"{name}.0", f"{name}.1"], k)
+    stack_lstm.push(net[f"{name}.guard"][k][0])
+    return stack_lstm
 
 
 class StateAbstractor:
-    """Figure 1: LSTM_S, LSTM_B and LSTM_A follow the parser's stack, buffer and actions."""
+    """Figure 1: three stack LSTMs follow the parser's stack, buffer and actions. This is the k-th of K.
+
+    An item of the stack or the buffer is a vector (LSTM,) that stands for a token and its children so far.
+    """
 
     def __init__(self, net: Network, k: int, tokens: Sequence[Tensor]) -> None:
-        self.net, self.k, names = net, k, ("stack", "buffer", "history")
-        self.S, self.B, self.A = stacks = [StackLSTM(net, [f"{name}.0", f"{name}.1"], k) for name in names]
-        for name, stack in zip(names, stacks):
-            stack.push(net[f"{name}.guard"][k][0])  # so that an empty stack has an output too
-        for token in reversed(tokens):
+        self.net = net
+        self.k = k
+        self.S = guarded_stack_lstm(net, "stack", k)  # LSTM_S
+        self.B = guarded_stack_lstm(net, "buffer", k)  # LSTM_B
+        self.A = guarded_stack_lstm(net, "history", k)  # LSTM_A
+        for token in reversed(tokens):  # so that the buffer's front is on top
             self.B.push(token)
-        self.S.push(self.B.pop())  # ROOT
+        self.S.push(self.B.pop())  # the first Shift, of ROOT
 
-    def embedding(self) -> Tensor:  # the 𝒮 of Eq. 4 and 6
+    def embedding(self) -> Tensor:
+        """The 𝒮 of Eq. 4 and 6, which describes the parser's state. (HIDDEN,)
+
+        state.matrix    (K, 3 × LSTM, HIDDEN)
+        state.bias      (K, 1, HIDDEN)
+        """
         outputs = np.concatenate([self.S.output(), self.B.output(), self.A.output()])
-        return np.maximum(affine(self.net, "state", outputs, self.k), 0)
+        return relu(affine(self.net, "state", outputs, self.k))
 
     def compose(self, head: Tensor, dependent: Tensor, action_number: int) -> Tensor:
-        joined = np.concatenate([head, dependent, self.net["relations"][self.k][action_number]])
+        """The head's new vector, once this action has given it the dependent. (LSTM,)
+
+        relations             (K, ACTIONS, RELATION)
+        composition.matrix    (K, 2 × LSTM + RELATION, LSTM)
+        composition.bias      (K, 1, LSTM)
+        """
+        relation = self.net["relations"][self.k][action_number]
+        joined = np.concatenate([head, dependent, relation])
         return np.tanh(affine(self.net, "composition", joined, self.k))
 
     def apply(self, move: int, action_number: int) -> None:
+        """Does to the vectors what `State.after` does to the tokens.
+
+        actions    (K, ACTIONS, ACTION)
+        """
         self.A.push(self.net["actions"][self.k][action_number])
         if move == LEFT_ARC:
-            self.B.push(self.compose(self.B.pop(), self.S.pop(), action_number))
-        if move == RIGHT_ARC:  # b has no right children yet, so they never reach s
-            self.S.push(self.compose(self.S.pop(), self.B.items[-1], action_number))
-        if move in (RIGHT_ARC, SHIFT):
-            self.S.push(self.B.pop())
-        if move == REDUCE:
+            s = self.S.pop()
+            b = self.B.pop()
+            self.B.push(self.compose(b, s, action_number))
+        elif move == RIGHT_ARC:
+            s = self.S.pop()
+            b = self.B.pop()
+            # Arc-eager attaches b before b's right children, so those never reach the vector of s.
+            self.S.push(self.compose(s, b, action_number))
+            self.S.push(b)
+        elif move == REDUCE:
             self.S.pop()
+        else:  # Shift
+            self.S.push(self.B.pop())
+
+
+# ======== Section 2.1: a token's vector
+# Every embedding table has a row for what is unknown, a row for ROOT, and then a row for each known item.
+UNKNOWN_ROW = 0
+ROOT_ROW = 1
+FIRST_KNOWN_ROW = 2
+
+
+def row_of(item: str, known: list[str]) -> int:
+    if item not in known:
+        return UNKNOWN_ROW
+    return FIRST_KNOWN_ROW + known.index(item)
+
+
+def word_row(net: Network, word: str) -> int:
+    """Not in the paper: the trained embeddings ignore case, and read every digit as 0."""
+    return row_of(re.sub(r"\d", "0", word.lower()), net["known words"])
+
+
+def pretrained_row(net: Network, word: str) -> int:
+    """The row of the word as it is written or, failing that, of the word in lower case."""
+    known = net["known pretrained"]
+    return row_of(word if word in known else word.lower(), known)
+
+
+def embeddings(net: Network, words: Strings, tags: Strings) -> list[Tensor]:
+    """Eq. 3's [E_w(x_i); E_p(p_i)] for each token. Section 4.1's pretrained vector is part of E_w.
+
+    words      (2 + known words, WORD)
+    vectors    (2 + known pretrained, PRETRAINED), which training leaves as they are
+    tags       (2 + known tags, TAG)
+    """
+    words = [unicodedata.normalize("NFC", word) for word in words]  # an é may be one character or two
+    word_rows = [ROOT_ROW] + [word_row(net, word) for word in words]
+    pretrained_rows = [ROOT_ROW] + [pretrained_row(net, word) for word in words]
+    tag_rows = [ROOT_ROW] + [row_of(tag, net["known tags"]) for tag in tags]
+
+    trained = net["words"][word_rows]  # (n + 1, WORD)
+    pretrained = net["vectors"][pretrained_rows]  # (n + 1, PRETRAINED)
+    of_tags = net["tags"][tag_rows]  # (n + 1, TAG)
+    return [np.concatenate(parts) for parts in zip(trained, pretrained, of_tags, strict=True)]
 
 
 def em_build(net: Network, words: Strings, tags: Strings) -> list[Tensor]:
-    """Eq. 3, for ROOT and each word. A fixed pretrained vector (section 4.1) is joined to E_w.
-    Not in the paper: E_w ignores case, and reads every digit as 0."""
+    """Eq. 3: a vector (LSTM,) for each token.
 
-    def row(table: str, *keys: str) -> int:  # of the first known key; row 0 is for none, and row 1 is ROOT's
-        return next((2 + net[table].index(key) for key in keys if key in net[table]), 0)
-
-    words = [unicodedata.normalize("NFC", x) for x in words]
-    w = [1, *(row("known words", re.sub(r"\d", "0", x.lower())) for x in words)]
-    v = [1, *(row("known pretrained", x, x.lower()) for x in words)]
-    p = [1, *(row("known tags", tag) for tag in tags)]
-    embeddings = zip(net["words"][w], net["vectors"][v], net["tags"][p], strict=True)
-    return [np.maximum(affine(net, "token", np.concatenate(each)), 0) for each in embeddings]
+    token.matrix    (WORD + PRETRAINED + TAG, LSTM), the paper's H
+    token.bias      (1, LSTM), the paper's b_h
+    """
+    return [relu(affine(net, "token", embedding)) for embedding in embeddings(net, words, tags)]
 
 
-def log_sum_exp(terms: list[Tensor]) -> Tensor:
-    top = max(terms)
-    return top if top == -math.inf else top + np.log(sum(math.e ** (t - top) for t in terms if t > -math.inf))
+# ======== Section 2.1: the graph-based parser's network, which the paper takes from Wang and Chang
+def blstm_layer(net: Network, layer: str, xs: Sequence[Tensor]) -> list[Tensor]:
+    """A bidirectional LSTM layer. Each token gets [forward output; backward output]. (2 × LSTM,)
+
+    LAYER    an LSTM layer in two copies: copy 0 reads from left to right, and copy 1 from right to left
+    """
+    forward = lstm(net, layer, 0, xs)
+    backward = lstm(net, layer, 1, xs[::-1])[::-1]
+    return [np.concatenate(both) for both in zip(forward, backward)]
 
 
-# ======== Section 2.1: the graph-based parser, whose network is Wang and Chang's
+def token_features(net: Network, words: Strings, tags: Strings) -> list[Tensor]:
+    """v[i] describes token i in its sentence. It is the sum of the BLSTM's two directions. (LSTM,)
+
+    blstm.0    a bidirectional layer with LSTM inputs
+    blstm.1    a bidirectional layer with 2 × LSTM inputs
+    """
+    tokens = em_build(net, words, tags)
+    first_layer = blstm_layer(net, "blstm.0", tokens)
+    second_layer = blstm_layer(net, "blstm.1", first_layer)
+    v = []
+    for both in second_layer:
+        forward, backward = np.split(both, 2)
+        v.append(forward + backward)
+    return v
+
+
+def segments(net: Network, v: Sequence[Tensor]) -> list[Tensor]:
+    """g[i] describes the tokens from 0 to i, so g[j] - g[i] describes those from i + 1 to j. (LSTM,)
+
+    segment    an LSTM layer in one copy, with LSTM inputs
+    """
+    return lstm(net, "segment", 0, v)
+
+
+def arc_score(net: Network, v: Sequence[Tensor], g: Sequence[Tensor], head: int, dependent: int) -> Tensor:
+    """f(x, head, dependent), from the arc's two ends, its length, and the three segments that it cuts x into.
+
+    The arc's left end is `lo`, and its right end is `hi`. The weights whose first size is 2 have a copy for
+    arcs that point right, and a copy for arcs that point left.
+
+    empty_prefix, empty_suffix    (1, LSTM), which stand for a segment with no tokens
+    distances                     (41, DISTANCE), whose last row serves all longer arcs too
+    from_distance.matrix          (2, DISTANCE, HIDDEN)
+    from_distance.bias            (2, 1, HIDDEN)
+    from_lo, from_hi              (2, 2 × LSTM, HIDDEN)
+    from_middle                   (2, LSTM, HIDDEN)
+    output                        (2, HIDDEN)
+    """
+    n = len(v) - 1
+    lo = min(head, dependent)
+    hi = max(head, dependent)
+    direction = 1 if head > dependent else 0
+
+    prefix = g[lo - 1] if lo > 0 else net["empty_prefix"][0]  # the tokens before lo
+    middle = g[hi] - g[lo]  # the tokens after lo, up to hi
+    suffix = g[n] - g[hi] if hi < n else net["empty_suffix"][0]  # the tokens after hi
+    longest = len(net["distances"]) - 1
+    distance = net["distances"][min(hi - lo, longest)]
+
+    z = affine(net, "from_distance", distance, direction)  # (HIDDEN,)
+    z = z + np.concatenate([v[lo], prefix]) @ net["from_lo"][direction]
+    z = z + middle @ net["from_middle"][direction]
+    z = z + np.concatenate([v[hi], suffix]) @ net["from_hi"][direction]
+    hidden = np.tanh(z**3 + z)  # Wang and Chang's "tanh-cube"
+    return hidden @ net["output"][direction]
+
+
 def arc_scores(net: Network, words: Strings, tags: Strings) -> list[list[Tensor]]:
-    """f(x, h, d), from the arc's two ends, its length, and the three segments that it cuts x into."""
-
-    def lstm(name: str, k: int, xs: list[Tensor]) -> list[Tensor]:  # a stack LSTM that is never popped
-        return list(map(StackLSTM(net, [name], k).push, xs))
-
-    n, xs = len(words), em_build(net, words, tags)
-    for layer in ("blstm.0", "blstm.1"):
-        forward, backward = lstm(layer, 0, xs), lstm(layer, 1, xs[::-1])[::-1]
-        xs = [np.concatenate(both) for both in zip(forward, backward)]
-    v = [a + b for a, b in zip(forward, backward)]
-    g = lstm("segment", 0, v)  # the segment from lo + 1 to hi is g[hi] - g[lo]
-
-    def f(head: int, dependent: int) -> Tensor:
-        lo, hi, k = min(head, dependent), max(head, dependent), int(head > dependent)  # a copy for each way
-        prefix = g[lo - 1] if lo > 0 else net["empty_prefix"][0]
-        suffix = g[n] - g[hi] if hi < n else net["empty_suffix"][0]
-        z = affine(net, "from_distance", net["distances"][min(hi - lo, len(net["distances"]) - 1)], k)
-        z = z + np.concatenate([v[lo], prefix]) @ net["from_lo"][k] + (g[hi] - g[lo]) @ net["from_middle"][k]
-        z = z + np.concatenate([v[hi], suffix]) @ net["from_hi"][k]
-        return np.tanh(z**3 + z) @ net["output"][k]  # their "tanh-cube"
-
-    return [[f(head, dependent) for dependent in range(n + 1)] for head in range(n + 1)]
+    """f[head][dependent], for every pair of tokens. No tree uses the diagonal or column 0."""
+    v = token_features(net, words, tags)
+    g = segments(net, v)
+    tokens = range(len(v))
+    return [[arc_score(net, v, g, head, dependent) for dependent in tokens] for head in tokens]
 
 
-def eisner(f: Tensor, single_root: bool, total: Total = max) -> tuple[dict[Arc, Tensor], dict[Arc, Tensor]]:
-    """Algorithm 1. C[h, e] is a complete span from its head h to e; I[h, d] is incomplete, and holds h → d.
-    The paper swaps "complete" and "incomplete", starts i at 1, and has C[i, j] for C[j, i] in line 10."""
+# ======== Section 2.1: Eisner's algorithm
+def eisner(f: Tensor, single_root: bool, total: Total = max) -> tuple[Chart, Chart]:
+    """Algorithm 1, which returns its two charts. C[ROOT, n] is the score of the best tree.
+
+    C[h, e] is the best score of a complete span: the head h, with all its descendants on one side, up to e.
+    I[h, d] is the best score of an incomplete span: the arc h → d, with the tokens between its ends.
+    With `log_sum_exp` as the total, each entry is log Σ exp(score) over such spans, not the best score.
+
+    As printed, "complete" and "incomplete" are swapped, i starts at 1, and line 10 has C[i, j] for C[j, i].
+    """
     n = len(f) - 1
-    C: dict[Arc, Tensor] = {(i, i): 0 for i in range(n + 1)}
-    I: dict[Arc, Tensor] = {}
-    for w in range(1, n + 1):
+    C: Chart = {(i, i): 0 for i in range(n + 1)}  # line 1
+    I: Chart = {}
+    for w in range(1, n + 1):  # the span's width
         for i in range(n + 1 - w):
             j = i + w
             between = total([C[i, r] + C[j, r + 1] for r in range(i, j)])
-            I[i, j] = between + f[i][j]
-            I[j, i] = between + f[j][i]
-            C[i, j] = total([I[i, r] + C[r, j] for r in range(i + 1, j + 1)])
-            C[j, i] = total([I[j, r] + C[r, i] for r in range(i, j)])
-            if single_root and i == ROOT and j < n:  # not in the paper: ROOT's first child takes every word
+            I[i, j] = between + f[i][j]  # line 5
+            I[j, i] = between + f[j][i]  # line 7
+            C[i, j] = total([I[i, r] + C[r, j] for r in range(i + 1, j + 1)])  # line 9
+            C[j, i] = total([I[j, r] + C[r, i] for r in range(i, j)])  # line 10
+            if single_root and i == ROOT and j < n:
+                # Not in the paper. A second child of ROOT would be added to this span, so it is ruled out.
                 C[i, j] = -math.inf
     return C, I
 
 
+def farthest_child(C: Chart, I: Chart, head: int, end: int) -> int:
+    """The r that wins line 9 or line 10 of Algorithm 1, for the complete span from `head` to `end`."""
+    candidates = range(head + 1, end + 1) if head < end else range(end, head)
+    return max(candidates, key=lambda r: I[head, r] + C[r, end])
+
+
+def best_split(C: Chart, i: int, j: int) -> int:
+    """Bp of lines 6 and 8. Under an arc between i and j, tokens up to r go with i, and the rest with j."""
+    return max(range(i, j), key=lambda r: C[i, r] + C[j, r + 1])
+
+
 def best_tree(f: Tensor, single_root: bool) -> list[int]:
-    """The back-trace from C[0, n]. In place of the pointers Bp, each span's best split is found again."""
+    """The back-trace, which gives each word's head. It finds each best split again, and stores no Bp."""
     C, I = eisner(f, single_root)
-    heads, complete_spans = [NO_HEAD] * len(f), [(ROOT, len(f) - 1)]
+    n = len(f) - 1
+    heads = [NO_HEAD] * (n + 1)
+    complete_spans = [(ROOT, n)]  # those that are still to be taken apart
     while complete_spans:
-        h, e = complete_spans.pop()
-        if h != e:
-            d = max(range(h + 1, e + 1) if h < e else range(e, h), key=lambda d: I[h, d] + C[d, e])
-            heads[d], i, j = h, min(h, d), max(h, d)
-            r = max(range(i, j), key=lambda r: C[i, r] + C[j, r + 1])
-            complete_spans += [(i, r), (j, r + 1), (d, e)]
+        head, end = complete_spans.pop()
+        if head == end:
+            continue
+        # C[head, end] = I[head, child] + C[child, end]
+        child = farthest_child(C, I, head, end)
+        heads[child] = head
+        complete_spans.append((child, end))
+        # I[head, child] = C[i, r] + C[j, r + 1] + f[head][child]
+        i = min(head, child)
+        j = max(head, child)
+        r = best_split(C, i, j)
+        complete_spans.append((i, r))
+        complete_spans.append((j, r + 1))
     return heads[1:]
 
 
 # ======== Section 2.2: context enhancement
+def context_embeddings(net: Network, words: Strings, tags: Strings) -> list[list[Tensor]]:
+    """Eq. 7, indexed [k][token]: the token's own vector, that of the token before it, and their sum."""
+    own = em_build(net, words, tags)
+    previous = [own[ROOT], *own[:-1]]  # the paper does not say what precedes ROOT; here ROOT itself does
+    both = [a + b for a, b in zip(own, previous)]
+    return [own, previous, both]
+
+
 class TransitionParser:
     """Figure 3: K state abstractors follow one state. K is 3 with context enhancement, and 1 without.
-    None of Eq. 7's functions reads the figure's Tree_in, so no baseline's tree is needed."""
+
+    None of Eq. 7's functions reads the figure's Tree_in, so no baseline's tree is needed.
+    """
 
     def __init__(self, net: Network, words: Strings, tags: Strings) -> None:
-        self.net, self.state = net, State.initial(len(words))
-        own = em_build(net, words, tags)
-        previous = [own[ROOT], *own[:-1]]  # the paper does not say what precedes ROOT
-        eq7 = [own, previous, [a + b for a, b in zip(own, previous)]]
-        self.abstractors = [StateAbstractor(net, k, eq7[k]) for k in range(len(net["state.matrix"]))]
+        self.net = net
+        self.state = State.initial(len(words))
+        K = len(net["state.matrix"])
+        tokens = context_embeddings(net, words, tags)
+        self.abstractors = [StateAbstractor(net, k, tokens[k]) for k in range(K)]
 
     @cached_property
     def actions(self) -> list[Action]:
-        labels = sorted({*self.net["known root_labels"], *self.net["known word_labels"]})
-        return [(SHIFT, None), (REDUCE, None), *product([LEFT_ARC, RIGHT_ARC], labels)]
+        """Every action. Its place in this list is its number in the network's weights."""
+        labels = sorted(set(self.net["known root_labels"]) | set(self.net["known word_labels"]))
+        left_arcs = [(LEFT_ARC, label) for label in labels]
+        right_arcs = [(RIGHT_ARC, label) for label in labels]
+        return [(SHIFT, None), (REDUCE, None), *left_arcs, *right_arcs]
 
     def is_legal(self, move: int, label: str | None) -> bool:
-        """Not in the paper: ROOT's arcs have labels of their own."""
-        labels = self.net["known root_labels" if self.state.stack[-1] == ROOT else "known word_labels"]
-        return label in (None, *labels) and self.state.is_legal(move, self.net["single_root"])
+        """Not in the paper: an arc from ROOT takes only labels that ROOT's arcs had in training, and an arc
+        from a word only labels that words' arcs had."""
+        if not self.state.is_legal(move, self.net["single_root"]):
+            return False
+        if label is None:
+            return True
+        if self.state.stack[-1] == ROOT:
+            return label in self.net["known root_labels"]
+        return label in self.net["known word_labels"]
+
+    def logits(self) -> Tensor:
+        """Eq. 6 before its softmax: a number for each action. (ACTIONS,)
+
+        output.matrix    (K × HIDDEN, ACTIONS), the paper's ℳ
+        output.bias      (1, ACTIONS), the paper's ℬ
+        """
+        state_embeddings = [abstractor.embedding() for abstractor in self.abstractors]
+        return affine(self.net, "output", np.concatenate(state_embeddings))
 
     def log_prob(self) -> dict[Action, Tensor]:
-        """The logarithm of Eq. 6, over the legal actions. With K = 1 it is Eq. 4's softmax."""
-        logits = affine(self.net, "output", np.concatenate([each.embedding() for each in self.abstractors]))
-        legal = {action: logit for action, logit in zip(self.actions, logits) if self.is_legal(*action)}
+        """The logarithm of Eq. 6's softmax, taken over the legal actions. With K = 1 it is Eq. 4's."""
+        legal = {
+            action: logit for action, logit in zip(self.actions, self.logits()) if self.is_legal(*action)
+        }
         log_z = log_sum_exp(list(legal.values()))
         return {action: logit - log_z for action, logit in legal.items()}
 
     def apply(self, move: int, label: str | None) -> None:
+        """Takes an action, in the state and in every abstractor."""
         self.state = self.state.after(move)
+        action_number = self.actions.index((move, label))
         for abstractor in self.abstractors:
-            abstractor.apply(move, self.actions.index((move, label)))
+            abstractor.apply(move, action_number)
 
 
-# ======== Section 3.1: constraints. The printed sets are here to be refuted; the parser uses the corrected.
+# ======== Section 3.1: the constraints of the actions
+# The printed sets are here so that `make verify` can refute them. The parser uses `corrected_theorem`.
 def printed_eq8(state: State, move: int) -> Constraints:
-    """Shift forbids every head that b could get, Reduce has t → s for s → t, and earlier FAs are lost."""
-    S, B, s, b, RA = set(state.stack), set(state.buffer), state.stack[-1], state.front, state.after(move).arcs
-    clauses = {
-        LEFT_ARC: {(t, s) for t in B - {b}} | {(s, t) for t in B},
-        RIGHT_ARC: {(t, b) for t in (B | S) - {s}} | {(b, t) for t in S},
-        REDUCE: {(t, s) for t in B},
-        SHIFT: {(t, b) for t in B | S},
-    }
-    return RA, clauses[move] | e_lambda(S, RA)
+    """Eq. 8 as printed: the arcs that are required, and forbidden, after a move.
+
+    It has three faults. Shift forbids every head that b could get. Reduce has t → s for s → t. And the arcs
+    that earlier moves forbade are forgotten.
+    """
+    S = set(state.stack)
+    B = set(state.buffer)
+    s = state.stack[-1]
+    b = state.front
+    if move == LEFT_ARC:
+        by_the_move = {(t, s) for t in B - {b}} | {(s, t) for t in B}
+    elif move == RIGHT_ARC:
+        by_the_move = {(t, b) for t in (B | S) - {s}} | {(b, t) for t in S}
+    elif move == REDUCE:
+        by_the_move = {(t, s) for t in B}
+    else:  # Shift
+        by_the_move = {(t, b) for t in B | S}
+    required = state.after(move).arcs
+    forbidden = by_the_move | e_lambda(S, required)
+    return required, forbidden
 
 
-def e_lambda(S: Iterable[int], RA: set[Arc]) -> set[Arc]:  # Eq. 9; and Eq. 10, which has ∩ for ∪
-    return (set(permutations(S, 2)) | {(d, h) for h, d in RA}) - RA
+def e_lambda(S: Iterable[int], required: set[Arc]) -> set[Arc]:
+    """Eq. 9: no new arc joins two items of the stack, and no built arc is reversed. Eq. 10 has ∩ for ∪."""
+    within_the_stack = set(permutations(S, 2))
+    reversed_arcs = {(dependent, head) for head, dependent in required}  # Rev(ra)
+    return (within_the_stack | reversed_arcs) - required
 
 
 def printed_theorem(state: State) -> Constraints:
-    """Theorem 1, which is false: after Right-Arc and Reduce on two words it admits 1 → 2, but 1 is popped."""
-    return state.arcs, e_lambda(state.stack, state.arcs)
+    """Theorem 1 as printed: the trees that a state can reach are those with every required arc and no
+    forbidden one.
+
+    It is false. After Right-Arc and Reduce on two words it admits the arc 1 → 2, but word 1 is popped.
+    """
+    required = state.arcs
+    forbidden = e_lambda(state.stack, required)
+    return required, forbidden
 
 
 def corrected_theorem(state: State) -> Constraints:
-    """The reachable trees are exactly the projective ones that have all of RA and none of FA, once FA also
-    bars new arcs at popped words. The paper's proof sets those words aside, but its statement does not."""
-    (RA, FA), popped = printed_theorem(state), set(range(state.front)) - set(state.stack)
-    return RA, FA | ({arc for arc in permutations(range(len(state.heads)), 2) if popped & set(arc)} - RA)
+    """Theorem 1, made true: the trees that a state can reach are exactly the projective trees with every
+    required arc and no forbidden one, where every new arc at a popped word is forbidden too.
+
+    The paper's proof sets the popped words aside, but its statement does not.
+    """
+    required, forbidden = printed_theorem(state)
+    tokens = range(len(state.heads))
+    popped = set(tokens) - set(state.stack) - set(state.buffer)
+    at_popped_words = {(h, d) for h, d in permutations(tokens, 2) if h in popped or d in popped}
+    return required, forbidden | (at_popped_words - required)
 
 
 # ======== Section 3.2: the global scorer
-def f_pen(RA: set[Arc], FA: set[Arc], h: int, d: int) -> float:
-    """Eq. 11, for the incomplete span h → d. For a complete span it is always 0."""
-    return -math.inf if (h, d) in FA or any(k != h and word == d for k, word in RA) else 0
+def f_pen(required: set[Arc], forbidden: set[Arc], h: int, d: int) -> float:
+    """Eq. 11: the penalty of the incomplete span that holds h → d. That of a complete span is always 0."""
+    is_forbidden = (h, d) in forbidden
+    needs_another_head = any(dependent == d and head != h for head, dependent in required)
+    if is_forbidden or needs_another_head:
+        return -math.inf
+    return 0
 
 
-def constraint_prob(RA: set[Arc], FA: set[Arc], f: Tensor, single_root: bool, total: Total = max) -> Tensor:
-    """Algorithm 2. Each penalty is 0 or -∞, so adding it once to its arc is adding it to every term."""
-    nodes = range(len(f))
-    C, _ = eisner([[f[h][d] + f_pen(RA, FA, h, d) for d in nodes] for h in nodes], single_root, total)
-    return C[ROOT, nodes[-1]]
+def constraint_prob(
+    required: set[Arc], forbidden: set[Arc], f: Tensor, single_root: bool, total: Total = max
+) -> Tensor:
+    """Algorithm 2: the score of the best tree that meets the constraints, or -∞ if there is none.
+
+    The paper adds an arc's penalty wherever its span is used. A penalty is 0 or -∞, so it is the same to add
+    it once, to the arc's score, and then run Algorithm 1.
+    """
+    n = len(f) - 1
+    tokens = range(n + 1)
+    penalised = [[f[h][d] + f_pen(required, forbidden, h, d) for d in tokens] for h in tokens]
+    C, _ = eisner(penalised, single_root, total)
+    return C[ROOT, n]
 
 
 def future_rewards(state: State, f: Tensor, single_root: bool, total: Total = max) -> dict[int, Tensor]:
     """P_constraints, lines 4 to 7 of Algorithm 3: the score of the best tree left after each legal move."""
-    legal = [move for move in MOVES if state.is_legal(move, single_root)]
-    return {m: constraint_prob(*corrected_theorem(state.after(m)), f, single_root, total) for m in legal}
+    rewards = {}
+    for move in MOVES:
+        if state.is_legal(move, single_root):
+            required, forbidden = corrected_theorem(state.after(move))
+            rewards[move] = constraint_prob(required, forbidden, f, single_root, total)
+    return rewards
 
 
 # ======== Section 3.3: the transition parser with the global scorer
 def predict(log_prob: dict[Action, float], rewards: dict[int, float], beta: float, reading: str) -> Action:
-    """Eq. 12, which adds a probability to a tree's score and so leaves their scales open. The reading `raw`
-    is the printed one; `softmax` makes both terms probabilities; `log` makes both logarithms, as does
-    `log-sum`, whose reward is not the best tree's score but log Σ exp(score) over all the trees left."""
+    """Eq. 12: the action with the largest β · Prob + (1 - β) · P_constraints.
+
+    That adds a probability to a tree's score, and leaves their scales open. So there are four readings:
+
+    reading    Prob is            P_constraints is
+    raw        the probability    the reward: this is Eq. 12 as printed
+    softmax    the probability    the softmax of the legal moves' rewards
+    log        its logarithm      the reward
+    log-sum    its logarithm      the reward, which `reward_total` takes over all the trees that are left
+    """
     if reading not in ("raw", "softmax", "log", "log-sum"):
         raise ValueError(f"Eq. 12 has no reading called {reading!r}")
 
-    def mixed(action: Action) -> tuple[float, float]:
-        prob = math.exp(log_prob[action]) if reading in ("raw", "softmax") else log_prob[action]
-        reward = rewards[action[0]]  # the same for all of a move's labels
+    def mixture(action: Action) -> float:
+        move, _ = action
+        prob = log_prob[action]
+        if reading in ("raw", "softmax"):
+            prob = math.exp(prob)
+        reward = rewards[move]  # the scorer has no labels, so all of a move's actions share it
         if reading == "softmax":
             reward = math.exp(reward - log_sum_exp(list(rewards.values())))
-        return beta * prob + (1 - beta) * reward, log_prob[action]  # a tie goes to the likelier
+        return beta * prob + (1 - beta) * reward
 
-    return max(log_prob, key=mixed)
+    return max(log_prob, key=lambda action: (mixture(action), log_prob[action]))  # a tie goes to the likelier
+
+
+def reward_total(beta: float, reading: str) -> Total:
+    """A reward is the best tree's score, except that `log-sum` takes log Σ exp(score) over the trees left.
+
+    At β = 0 the paper promises the scorer's best tree, and only `max` is sure to find that.
+    """
+    if reading == "log-sum" and beta > 0:
+        return log_sum_exp
+    return max
 
 
 def rerank(parser: TransitionParser, f: Tensor, beta: float, reading: str) -> tuple[list[int], list[str]]:
-    """Algorithm 3, from line 2. With no `f` there is no reward, and β = 1 is the greedy Eq. 4 and 5."""
-    total: Total = log_sum_exp if reading == "log-sum" and beta > 0 else max  # β = 0 must find the best tree
-    labels, single_root = [""] * len(parser.state.heads), parser.net["single_root"]
-    while (state := parser.state).buffer:  # after that, every arc is built and only Reduce is left
-        rewards = dict.fromkeys(MOVES, 0.0) if f is None else future_rewards(state, f, single_root, total)
-        move, label = predict(parser.log_prob(), rewards, beta, reading)
+    """Algorithm 3 from line 2, which gives each word's head and label.
+
+    For a parser with no global scorer, f is None and β is 1: that is the greedy Eq. 4 and Eq. 5.
+    """
+    single_root = parser.net["single_root"]
+    total = reward_total(beta, reading)
+    labels = {}  # by the arc's dependent
+    while parser.state.buffer:  # once it is empty, every arc is built and only Reduce is left
+        state = parser.state
+        log_prob = parser.log_prob()  # line 3
+        if f is None:
+            rewards = dict.fromkeys(MOVES, 0.0)
+        else:
+            rewards = future_rewards(state, f, single_root, total)  # lines 4 to 7
+        move, label = predict(log_prob, rewards, beta, reading)  # line 8
+        parser.apply(move, label)  # line 9
         if label is not None:
-            labels[state.stack[-1] if move == LEFT_ARC else state.front] = label
-        parser.apply(move, label)
-    return list(state.heads[1:]), labels[1:]
+            dependent = state.stack[-1] if move == LEFT_ARC else state.front
+            labels[dependent] = label
+    heads = list(parser.state.heads[1:])
+    return heads, [labels[word] for word in sorted(labels)]
 
 
-# ======== Training, as section 2.1 names it: autograd.grad of these losses is the gradient, dropout aside
+# ======== Training, which section 2.1 only names: a CRF for the scorer, and a dynamic oracle for the parser
+# Apart from dropout, the gradient that `refparse train` follows is autograd.grad of these two losses.
 def scorer_loss(net: Network, words: Strings, tags: Strings, gold: set[Arc]) -> Tensor:
-    """The CRF's -log P(a tree that has the gold arcs). Training first mends gold trees that cross."""
+    """The CRF's loss, -log P(a tree that has the gold arcs), where P(tree) = exp(its score) / Z.
+
+    Some projective tree must have them all, so training first replaces a gold tree whose arcs cross.
+    """
     f = arc_scores(net, words, tags)
-    log_z, log_gold = (constraint_prob(RA, set(), f, net["single_root"], log_sum_exp) for RA in (set(), gold))
+    single_root = net["single_root"]
+    log_z = constraint_prob(set(), set(), f, single_root, log_sum_exp)  # over all trees
+    log_gold = constraint_prob(gold, set(), f, single_root, log_sum_exp)  # over those with the gold arcs
     return log_z - log_gold
 
 
 def dynamic_oracle(parser: TransitionParser, gold: dict[Arc, str]) -> list[Action]:
-    """The actions that lose the fewest gold arcs: future reward, where each gold arc scores 1."""
-    state, nodes = parser.state, range(len(parser.state.heads))
-    R = future_rewards(state, [[(h, d) in gold for d in nodes] for h in nodes], parser.net["single_root"])
-    legal = [action for action in parser.actions if parser.is_legal(*action)]
-    best = [(move, label) for move, label in legal if R[move] == max(R.values())]
-    s, b = state.stack[-1], state.front
-    gold_label = {LEFT_ARC: gold.get((b, s)), RIGHT_ARC: gold.get((s, b))}
-    # If a move can carry its arc's gold label, only that label is right. Otherwise any will do.
-    return [(m, label) for m, label in best if label == gold_label.get(m) or (m, gold_label[m]) not in best]
+    """The legal actions that lose the fewest gold arcs. `gold` gives each gold arc's label.
+
+    If a gold arc scores 1 and any other 0, a move's future reward is the most gold arcs that it can end with.
+    """
+    state = parser.state
+    tokens = range(len(state.heads))
+    f = [[1 if (h, d) in gold else 0 for d in tokens] for h in tokens]
+    rewards = future_rewards(state, f, parser.net["single_root"])
+    best_moves = [move for move in rewards if rewards[move] == max(rewards.values())]
+
+    s = state.stack[-1]
+    b = state.front
+    gold_labels = {LEFT_ARC: gold.get((b, s)), RIGHT_ARC: gold.get((s, b))}  # None where the arc is not gold
+    best_actions = []
+    for move in best_moves:
+        actions = [action for action in parser.actions if action[0] == move and parser.is_legal(*action)]
+        with_gold_label = (move, gold_labels.get(move))
+        if with_gold_label in actions:
+            best_actions.append(with_gold_label)
+        else:  # the arc or its label will be wrong in any case, so any label will do
+            best_actions.extend(actions)
+    return best_actions
 
 
 def parser_loss(parser: TransitionParser, gold: dict[Arc, str], followed: Iterable[Action]) -> Tensor:
-    """Σ -log P(one of the oracle's actions), along any run: training also follows the parser's mistakes."""
+    """The sum of -log P(one of the oracle's actions) over the steps of a run.
+
+    The run may follow any legal actions, since training also follows the parser's own mistakes.
+    """
     loss = 0
-    for action in followed:
+    for move, label in followed:
         log_prob = parser.log_prob()
-        loss = loss - log_sum_exp([log_prob[best] for best in dynamic_oracle(parser, gold)])
-        parser.apply(*action)
+        log_prob_of_oracle = log_sum_exp([log_prob[action] for action in dynamic_oracle(parser, gold)])
+        loss = loss - log_prob_of_oracle
+        parser.apply(move, label)
     return loss
 
 
 # ======== Section 4: the scorer and Table 1's four parsers, from a model that `refparse train` made
+def load_arrays(path: Path) -> dict[str, Tensor]:
+    """The arrays of an .npz file, in float64.
+
+    A model that was packed to save space stores whole numbers under NAME, and their unit under NAME/step.
+    """
+    with np.load(path) as stored:
+        return {name: stored[name].astype(float) * stored.get(f"{name}/step", 1) for name in stored}
+
+
+def load_network(directory: Path, entry: dict[str, Any], vocabulary: dict[str, Any]) -> Network:
+    """All that the functions above read from a `net`. `entry` is the network's part of model.json."""
+    net = entry | entry["settings"]  # among which is `single_root`
+    for name, items in vocabulary.items():  # words, tags, pretrained, root_labels and word_labels
+        net[f"known {name}"] = items
+    net |= load_arrays(directory / entry["file"])  # the trained weights
+    net |= load_arrays(directory / vocabulary["vectors"])  # the pretrained embeddings
+    return net
+
+
 def load(directory: str | Path) -> dict[str, Any]:
-    """`model.json`, with each of its `networks` ready to run. Its `system` is the one that `parse` runs."""
-    model = json.loads(Path(directory, "model.json").read_bytes())
+    """A model directory's model.json, with each of its `networks` ready to run."""
+    directory = Path(directory)
+    model = json.loads((directory / "model.json").read_bytes())
     if model["preset"] != "paper":
         raise ValueError(f"{directory}: was trained with --preset {model['preset']}, not paper")
-    for net in model["networks"].values():
-        net |= net["settings"] | {f"known {name}": items for name, items in model["vocabulary"].items()}
-        for file in (net["file"], net["known vectors"]):
-            with np.load(Path(directory, file)) as arrays:  # a packed row is whole numbers times a step
-                net |= {name: arrays[name].astype(float) * arrays.get(f"{name}/step", 1) for name in arrays}
+    for name, entry in model["networks"].items():
+        model["networks"][name] = load_network(directory, entry, model["vocabulary"])
     return model
 
 
 def parse(model: dict[str, Any], words: Strings, tags: Strings) -> tuple[list[int], list[str]]:
-    """Each word's head and label."""
-    system, networks = model["system"], model["networks"]
-    net = networks[system.removesuffix("-global")]
-    if system == "scorer":  # which has no labels
-        heads = best_tree(arc_scores(net, words, tags), net["single_root"])
-        return heads, [net["known root_labels"][0] if head == ROOT else "dep" for head in heads]
-    f = arc_scores(networks["scorer"], words, tags) if system.endswith("-global") else None  # line 1
-    mixing = model["mixings"][system] if f else {"beta": 1, "reading": "raw"}  # as dev chose them
-    return rerank(TransitionParser(net, words, tags), f, **mixing)
+    """Each word's head and label, by the model's `system`.
+
+    That is `scorer` (the paper's P_Scorer), or a column of Table 1: `base`, `ch`, `base-global`, `ch-global`.
+    """
+    system = model["system"]
+    networks = model["networks"]
+    if system == "scorer":
+        scorer = networks["scorer"]
+        heads = best_tree(arc_scores(scorer, words, tags), scorer["single_root"])
+        root_label = scorer["known root_labels"][0]
+        return heads, [root_label if head == ROOT else "dep" for head in heads]  # it predicts no labels
+
+    parser = TransitionParser(networks[system.removesuffix("-global")], words, tags)
+    if not system.endswith("-global"):
+        return rerank(parser, None, beta=1, reading="raw")
+    f = arc_scores(networks["scorer"], words, tags)  # line 1 of Algorithm 3
+    mixing = model["mixings"][system]  # as the development data chose it
+    return rerank(parser, f, mixing["beta"], mixing["reading"])

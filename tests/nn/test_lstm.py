@@ -1,7 +1,7 @@
 import numpy as np
 
 from refparse.nn.lstm import NO_PARENT, Forest, by_gate, cell
-from refparse.plain.zhou import StackLSTM
+from refparse.plain.zhou import LSTMState, lstm_step
 
 
 def test_the_fast_cell_is_the_plain_one_even_when_saturated():
@@ -10,10 +10,8 @@ def test_the_fast_cell_is_the_plain_one_even_when_saturated():
     h, new_c, _ = cell(by_gate(z).copy(), c)
     net = {"l.matrix": np.eye(20)[None], "l.bias": np.zeros((1, 1, 20)), "l.recurrent": np.zeros((1, 5, 20))}
     for at in np.ndindex(2, 3):
-        plain = StackLSTM(net, ["l"], 0)
-        plain.states = [[(np.zeros(5), c[at])]]
-        plain.push(z[at])
-        np.testing.assert_allclose([h[at], new_c[at]], plain.states[-1][0], atol=1e-12)
+        plain = lstm_step(net, "l", 0, LSTMState(np.zeros(5), c[at]), z[at])
+        np.testing.assert_allclose([h[at], new_c[at]], plain, atol=1e-12)
 
 
 def test_children_are_summed_under_their_parents():

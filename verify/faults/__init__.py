@@ -56,8 +56,5 @@ def catchers(fault: Fault) -> dict[str, int]:
     return {each["name"]: each["counterexample"]["length"] for each in claims if each["verdict"] == FAILED}
 
 
-FAULTS = [
-    Fault(name, path, old, new, claims, *max_length)
-    for path, faults in tomllib.loads(Path(__file__).with_name("faults.toml").read_text("utf-8")).items()
-    for name, (claims, old, new, *max_length) in faults.items()
-]
+_LISTED = tomllib.loads(Path(__file__).with_name("faults.toml").read_text("utf-8"))
+FAULTS = [Fault(**entry) for entry in _LISTED["fault"]]

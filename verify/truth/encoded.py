@@ -13,8 +13,7 @@ Weights = zhou.Network
 
 def blstm(weights: Weights, name: str, layers: int, xs: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
     for layer in range(layers):
-        forward, backward = (zhou.StackLSTM(weights, [f"{name}.{layer}"], k) for k in (0, 1))
-        ys = [np.r_[a, b] for a, b in zip(map(forward.push, xs), [*map(backward.push, xs[::-1])][::-1])]
+        ys = zhou.blstm_layer(weights, f"{name}.{layer}", xs)
         xs = [x + y for x, y in zip(xs, ys)] if layer and "feats" in weights else ys  # if it learns tags
     return xs
 
@@ -32,7 +31,7 @@ def embedded_with_tags(weights: Weights, xs: list, tags: list[int], feats: list[
 
 class EncodedAbstractor(zhou.StateAbstractor):
     def embedding(self) -> np.ndarray:  # which also sees s and b themselves
-        seen = np.r_[self.S.output(), self.B.output(), self.A.output(), self.S.items[-1], self.B.items[-1]]
+        seen = np.r_[self.S.output(), self.B.output(), self.A.output(), self.S.top(), self.B.top()]
         return np.maximum(affine(self.net, "state", seen, self.k), 0)
 
 
