@@ -4,7 +4,7 @@ import pkgutil
 import re
 from pathlib import Path
 
-from refparse.bundle.verify.harness.coq import PROOFS
+from refparse.bundle.verify.harness.coq import PUBLISHED
 from refparse.bundle.verify.harness.runner import CLAIMS, chosen
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -35,8 +35,7 @@ def test_the_manual_describes_every_group_of_claims():
 
 
 def test_the_theorem_page_lists_every_statement():
-    stated = re.findall(r"Definition (\w+) : Prop", (PROOFS / "Statements.v").read_text("utf-8"))
-    assert [name for (name,), _ in names_in("theorem.md", "What is proved")] == stated
+    assert [name for (name,), _ in names_in("theorem.md", "What is proved")] == list(PUBLISHED)
 
 
 def test_the_theorem_page_has_the_counts_that_the_claims_find():

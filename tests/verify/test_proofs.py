@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 
 import pytest
@@ -9,7 +10,7 @@ from refparse.bundle.verify.harness.runner import CLAIMS
 
 from refparse import verify
 
-needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is not installed")
+needs_coq = pytest.mark.skipif(not coq.compiler(), reason="Coq is not installed")
 COQ, PYTHON = "../verify/proofs/Statements.v", "plain/zhou.py"
 STATEMENTS = "Definition first : Prop := 1 = 1.\nDefinition second : Prop := forall P : Prop, P -> ~ ~ P.\n"
 FIRST = "Require Import Statements.\nTheorem first : first. Proof. easy. Qed.\n"
@@ -20,7 +21,7 @@ CLASSICAL = "Require Import Classical. Theorem second : second. intros P. destru
 def proved(folder, theorems, statements=STATEMENTS):
     (folder / "Statements.v").write_text(statements)
     (folder / "Theorems.v").write_text(theorems)
-    return coq.proved_statements(folder)
+    return coq.proved_statements(folder, published=["first", "second"])
 
 
 @needs_coq
@@ -38,6 +39,7 @@ def test_sound_proofs_pass_and_leave_nothing_behind(tmp_path):
         ("Axiom second : second.", "with `Axiom`"),
         ("Parameter second : second.", "with `Parameter`"),
         ("Section S. End S. Hypothesis second : second.", "with `Hypothesis`"),
+        ("Module M. Variable x : nat.", "with `Variable`"),
         (CLASSICAL, "(?s)rests on an assumption.*classic"),
         ("", "Theorems.second was not found"),
         ("Theorem second : True. Proof. easy. Qed.", "expected to have type"),
@@ -49,9 +51,34 @@ def test_what_is_not_a_proof_of_the_statement_fails(tmp_path, second, message):
         proved(tmp_path, FIRST + second)
 
 
-def test_no_statements_is_no_pass(tmp_path):
-    with pytest.raises(Mismatch, match="no statement"):
-        proved(tmp_path, "", statements="")
+@pytest.mark.parametrize("statements", ["", STATEMENTS.replace("first", "other"), f"(* {STATEMENTS} *)"])
+def test_a_published_statement_cannot_be_dropped(tmp_path, statements):
+    with pytest.raises(Mismatch, match="does not state first"):
+        proved(tmp_path, "", statements)
+
+
+@needs_coq
+def test_a_section_does_not_excuse_the_statements_before_it(tmp_path):
+    statements = STATEMENTS.replace("Definition second", "Section S. End S.\nDefinition second")
+    with pytest.raises(Mismatch, match=r"Theorems\.first was not found"):
+        proved(tmp_path, "Require Import Statements.\n" + SECOND, statements)
+
+
+@needs_coq
+def test_a_statement_that_is_not_published_needs_a_proof_too(tmp_path):
+    with pytest.raises(Mismatch, match=r"Theorems\.third was not found"):
+        proved(tmp_path, FIRST + SECOND, STATEMENTS + "Definition third : Prop := False.")
+
+
+@needs_coq
+def test_rocq_compiles_where_there_is_no_coqc(tmp_path, monkeypatch):
+    program, *arguments = coq.compiler()
+    real = shlex.join([shutil.which(program), *arguments])
+    rocq = tmp_path / "rocq"
+    rocq.write_text(f'#!/bin/sh\n[ "$1" = compile ] && shift && exec {real} "$@"\n')
+    rocq.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert proved(tmp_path, FIRST + SECOND) == ["first", "second"]
 
 
 FAULTS = [
