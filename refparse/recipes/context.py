@@ -31,7 +31,7 @@ def right_heads(folder: Path, name: str, seed: int, epochs: int, run: Path) -> n
     model = Model("ch", "paper", "gold", "upos", train.vocabulary())
     task = Task(name, model, train, train.part([]), WITHOUT_PUNCT, seed)
     recipe = PAPER_PARSER._replace(network=PARSERS[name], epochs=epochs)
-    *_, last = train_network(task, recipe, run / f"{folder.name}-{name}-{seed}.npz")
+    *_, last = train_network(task.lesson(recipe.network), recipe, run / f"{folder.name}-{name}-{seed}.npz")
     parses, counts = annotated(model, last, dev.unparsed() + test.unparsed()), []
     for gold, parse in zip(dev.sentences + test.sentences, parses):
         is_right = np.equal(parse.heads, gold.heads())[np.logical_not(WITHOUT_PUNCT.left_out(gold))]

@@ -1,139 +1,117 @@
-"""One epoch: its batches, the words read as unknown, the runs explored, and each batch's gradient."""
+"""One pass over the examples: their batches, what is hidden from the network, and what it must predict."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from refparse.inference.pipeline import BATCH_WORDS
 from refparse.models.network import Exploration
-from refparse.models.presets import Recipe
 from refparse.models.vocabulary import UNKNOWN_ROW, Inputs, Tokens, Vocabulary
-from refparse.models.zhou.embedding import WORD_TABLE
-from refparse.nn.autodiff import Weights, loss_and_gradient
-from refparse.nn.layers import Dropout, add_rows
 from refparse.runtime.batching import batches_by_length
-from refparse.runtime.workers import SharedArrays, Workers
-from refparse.transitions.arc_eager import Actions, GoldTree
+from refparse.runtime.workers import Workers
+from refparse.training.gradients import Learner, Shard
+from refparse.training.lesson import Draws, Example
 
 # Batches that are parsed together, which is twice as fast as one by one. Their gradients are still
 # taken at the latest weights: only the choice of states to learn from is this many steps old at most.
 EXPLORED_TOGETHER = 20
 
 
-class Learner(NamedTuple):
-    """What every worker holds."""
-
-    recipe: Recipe
-    actions: Actions
-    weights: SharedArrays
-    gradients: list[SharedArrays]  # one for each shard, without the word table
-
-    @staticmethod
-    def of(recipe: Recipe, actions: Actions, weights: Weights, jobs: int) -> "Learner":
-        dense = {name: array for name, array in weights.items() if name != WORD_TABLE}
-        return Learner(recipe, actions, SharedArrays(weights), [SharedArrays(dense) for _ in range(jobs)])
-
-
-class Shard(NamedTuple):
-    number: int
-    inputs: Inputs
-    targets: Sequence[Any]  # the network's, for each sentence
-    seed: Sequence[int]
-
-
-def batch_gradient(workers: Workers[Learner], shards: Sequence[Shard]) -> tuple[float, Weights, np.ndarray]:
-    """The summed loss, its gradient, and the rows of the word table that the gradient is for."""
-    losses, rows, by_row = zip(*workers.map(_shard_gradient, shards))
-    gradient, *others = (workers.context.gradients[shard.number].views() for shard in shards)
-    for other in others:
-        for name, part in other.items():
-            gradient[name] += part
-    used, index = np.unique(np.concatenate(rows), return_inverse=True)
-    gradient[WORD_TABLE] = add_rows(np.concatenate(by_row), index, len(used))
-    return sum(losses), gradient, used
-
-
-def _shard_gradient(learner: Learner, shard: Shard) -> tuple[float, np.ndarray, np.ndarray]:
-    words = shard.inputs.words
-    # Autograd's gradient of a table is dense, so it is shown only the rows in use.
-    rows, index = np.unique(words, return_inverse=True)
-    weights = learner.weights.views()
-    weights[WORD_TABLE] = weights[WORD_TABLE][rows]
-    inputs, recipe = shard.inputs._replace(words=index.reshape(words.shape)), learner.recipe
-    dropout = Dropout(recipe.dropout, np.random.default_rng(shard.seed))
-    loss, gradient = loss_and_gradient(
-        lambda traced: recipe.network.loss(traced, inputs, shard.targets, learner.actions, dropout), weights
-    )
-    learner.gradients[shard.number].assign(gradient)
-    return loss, rows, gradient[WORD_TABLE]
-
-
 class Epoch:
+    """A batch, here, is a list of indices into the examples."""
+
     def __init__(
         self,
         vocabulary: Vocabulary,
-        tokens: Sequence[Tokens],
-        gold: Sequence[GoldTree],
+        examples: Sequence[Example],
         workers: Workers[Learner],
         batch_words: int,
-        key: list[int],  # which ends with the epoch's number
+        draws: Draws,
+        number: int,  # from 1
     ) -> None:
-        self.vocabulary, self.gold, self.workers, self.key = vocabulary, gold, workers, key
-        self.recipe, self.lengths = workers.context.recipe, [len(tree.heads) for tree in gold]
-        rng = np.random.default_rng(key)
+        self.vocabulary = vocabulary
+        self.workers = workers
+        self.recipe = workers.context.recipe
+        self.draws = draws
+        self.number = number
+        self.trees = [each.tree for each in examples]
+        self.lengths = [each.length for each in examples]
+
+        rng = draws.for_epoch(number)
         self.batches = _shuffled_batches(self.lengths, batch_words, rng)
-        self.tokens = _with_unknown_words(tokens, self.recipe.rarity, rng)
+        self.tokens = _with_unknown_words([each.tokens for each in examples], self.recipe.rarity, rng)
         if self.recipe.network.learns_tags:
             self.tokens = [_with_hidden_tags(each, self.recipe.hides_tags, rng) for each in self.tokens]
 
     def sharded_batches(self) -> Iterator[list[Shard]]:
-        """Lazily, since runs follow the weights as they are by then."""
+        """Each step's shards. They are made lazily, since a parser's runs follow the weights as they are."""
         for first in range(0, len(self.batches), EXPLORED_TOGETHER):
             batches = self.batches[first : first + EXPLORED_TOGETHER]
-            targets: Any = self._runs(list(chain(*batches)), first) if self.recipe.explore else self.gold
+            targets = self._targets(list(chain(*batches)), steps_done=first)
             for step, batch in enumerate(batches, first + 1):
-                parts = [batch[number :: self.workers.jobs] for number in range(self.workers.jobs)]
-                yield [
-                    Shard(number, self._inputs(part), [targets[i] for i in part], [*self.key, step, number])
-                    for number, part in enumerate(filter(None, parts))
-                ]
+                yield self._shards(batch, targets, step)
+
+    def _shards(self, batch: list[int], targets: dict[int, Any], step: int) -> list[Shard]:
+        shards = []
+        for number in range(min(self.workers.jobs, len(batch))):
+            sentences = batch[number :: self.workers.jobs]
+            its_targets = [targets[index] for index in sentences]
+            rng = self.draws.for_dropout(self.number, step, number)
+            shards.append(Shard(number, self._inputs(sentences), its_targets, rng))
+        return shards
 
     def _inputs(self, sentences: list[int]) -> Inputs:
         return self.vocabulary.inputs([self.tokens[index] for index in sentences])
 
-    def _runs(self, sentences: list[int], step: int) -> dict[int, Any]:
-        words = min(BATCH_WORDS, sum(self.lengths[index] for index in sentences) / (2 * self.workers.jobs))
-        by_length = sorted(sentences, key=self.lengths.__getitem__)
-        parts = batches_by_length(self.lengths, words, by_length)[::-1]  # the slowest start first
-        share = self.recipe.explore if self.key[-1] > 1 else 0
-        work = (
-            (self._inputs(part), [self.gold[i] for i in part], Exploration(share, rng))
-            for number, part in enumerate(parts, 1)
-            for rng in [np.random.default_rng([*self.key, 0, step, number])]
-        )
-        return dict(zip(chain(*parts), chain(*self.workers.map(_targets, work))))
+    def _targets(self, sentences: list[int], steps_done: int) -> dict[int, Any]:
+        """By sentence, what the loss is given: the gold tree or, for a transition parser, a run.
+
+        A run is a way through the sentence, with the actions that the oracle allows at each of its states.
+        """
+        if not self.recipe.explore:
+            return {index: self.trees[index] for index in sentences}
+        explored_share = self.recipe.explore if self.number > 1 else 0
+        parts = self._parts_to_parse(sentences)
+        work = []
+        for number, part in enumerate(parts, 1):
+            rng = self.draws.for_exploration(self.number, steps_done, number)
+            trees = [self.trees[index] for index in part]
+            work.append((self._inputs(part), trees, Exploration(explored_share, rng)))
+        runs = self.workers.map(_runs, work)
+        return dict(zip(chain(*parts), chain(*runs)))
+
+    def _parts_to_parse(self, sentences: list[int]) -> list[list[int]]:
+        """At least two for each worker. The longest sentences come first, since they take longest."""
+        words = sum(self.lengths[index] for index in sentences)
+        part_words = min(BATCH_WORDS, words / (2 * self.workers.jobs))
+        by_length = sorted(sentences, key=lambda index: self.lengths[index])
+        return batches_by_length(self.lengths, part_words, by_length)[::-1]
 
 
-def _targets(learner: Learner, work: tuple[Inputs, list[GoldTree], Exploration]) -> Sequence[Any]:
-    inputs, gold, exploration = work
-    return learner.recipe.network.targets(learner.weights.views(), inputs, gold, learner.actions, exploration)
+def _runs(learner: Learner, work: tuple[Inputs, Any, Exploration]) -> Sequence[Any]:
+    inputs, trees, exploration = work
+    weights = learner.weights.views()
+    return learner.recipe.network.targets(weights, inputs, trees, learner.actions, exploration)
 
 
 def _shuffled_batches(lengths: list[int], batch_words: int, rng: np.random.Generator) -> list[list[int]]:
     """Sentences of about one length, in other company each epoch."""
-    order = np.argsort(lengths * rng.uniform(0.85, 1.15, len(lengths)), kind="stable")
+    blurred_lengths = lengths * rng.uniform(0.85, 1.15, len(lengths))
+    order = np.argsort(blurred_lengths, kind="stable")
     batches = batches_by_length(lengths, batch_words, order.tolist())
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
 def _with_unknown_words(sentences: Sequence[Tokens], rarity: float, rng: np.random.Generator) -> list[Tokens]:
-    words = np.concatenate([tokens.words for tokens in sentences])
-    is_unknown = rng.random(words.shape) < rarity / (rarity + np.bincount(words.ravel())[words])
+    """A word or spelling feature seen c times is read as unknown with probability rarity / (rarity + c)."""
+    rows = np.concatenate([tokens.words for tokens in sentences])  # [token] or [token, feature]
+    counts = np.bincount(rows.ravel())[rows]
+    is_unknown = rng.random(rows.shape) < rarity / (rarity + counts)
     ends = np.cumsum([len(tokens.words) for tokens in sentences])
-    hidden = np.split(np.where(is_unknown, UNKNOWN_ROW, words), ends[:-1])
-    return [tokens._replace(words=its_words) for tokens, its_words in zip(sentences, hidden)]
+    shown = np.split(np.where(is_unknown, UNKNOWN_ROW, rows), ends[:-1])
+    return [tokens._replace(words=words) for tokens, words in zip(sentences, shown)]
 
 
 def _with_hidden_tags(tokens: Tokens, share: float, rng: np.random.Generator) -> Tokens:

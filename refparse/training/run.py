@@ -1,7 +1,7 @@
 """A whole training run: the tagger, each network that the system needs, and then β."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from itertools import chain
 
@@ -139,8 +139,10 @@ class TrainingRun:
 
     def _bests(self, task: Task, recipe: Recipe | SvmRecipe) -> Iterator[Trained]:
         """The best network so far, whenever that changes."""
-        loop: Callable[..., Iterator[Trained]] = train_network if isinstance(recipe, Recipe) else train_svm
-        return loop(task, recipe, self.state.checkpoint(task.name))
+        path = self.state.checkpoint(task.name)
+        if isinstance(recipe, SvmRecipe):
+            return train_svm(task, recipe, path)
+        return train_network(task.lesson(recipe.network), recipe, path)
 
     def _train(self, name: str, recipe: Recipe | SvmRecipe) -> None:
         for best in self._bests(self._task(name, self.model, self.train), recipe):

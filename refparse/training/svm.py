@@ -18,8 +18,9 @@ from refparse.models.presets import SvmRecipe
 from refparse.nn.layers import log_softmax
 from refparse.runtime.workers import Workers
 from refparse.training.checkpoint import grouped, read_state, write_state
+from refparse.training.lesson import Draws, improves
 from refparse.training.progress import Progress
-from refparse.training.task import Task, improves
+from refparse.training.task import Task
 
 TOLERANCE = 0.01  # of the margin
 AVERAGED = 10  # the solver's weights wander, so an epoch's result is their mean at this many points
@@ -89,7 +90,7 @@ def train_svm(task: Task, recipe: SvmRecipe, path: Path) -> Iterator[Trained]:
     words = len(task.train.every("words"))
     progress = Progress(task.name, epochs, words, record["epochs"])
     for epoch in range(record["epochs"] + 1, epochs + 1):
-        rng, total_loss = np.random.default_rng([*task.key, epoch]), 0.0
+        rng, total_loss = Draws(task.seed, task.name).for_epoch(epoch), 0.0
         weights["table"] = np.zeros_like(table)
         for part in np.array_split(rng.permutation(len(mass)), AVERAGED):
             total_loss += dual_pass(table, mass, examples, part)

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-import numpy as np
-
 from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import annotated, batches
 from refparse.metrics.attachment import attachment_scores, percentage
@@ -15,6 +13,7 @@ from refparse.models.network import Network, Trained
 from refparse.models.systems import LABELLER
 from refparse.nn.autodiff import Weights
 from refparse.runtime.workers import Workers
+from refparse.training.lesson import DevScores, Draws, Example, Lesson
 from refparse.training.pretraining import inherited
 from refparse.training.treebank import Treebank, nearest_decodable
 from refparse.transitions.arc_eager import GoldTree
@@ -31,14 +30,23 @@ class Task:
     jobs: int = 1
     source: Model | None = None  # that is being fine-tuned
 
-    @property
-    def key(self) -> list[int]:
-        """Random draws are keyed by this, the epoch and the step, so resuming is exact."""
-        return [self.seed, *self.name.encode()]
+    def lesson(self, network: Network) -> Lesson:
+        """For `train_network`."""
+        vocabulary = self.model.vocabulary
+        examples = [
+            Example(vocabulary.tokens(sentence, network.spelling), tree)
+            for sentence, tree in zip(self.train.analyses, self.gold(network, self.train))
+        ]
+
+        def score(weights: Weights, workers: Workers) -> DevScores:
+            return self.score_on_dev(Trained(network, weights, {}), workers)
+
+        weights = self.initial_weights(network)
+        return Lesson(self.name, vocabulary, examples, weights, score, self.seed, self.jobs)
 
     def initial_weights(self, network: Network) -> Weights:
         vocabulary, source = self.model.vocabulary, self.source
-        weights = network.initial_weights(np.random.default_rng(self.key), vocabulary)
+        weights = network.initial_weights(Draws(self.seed, self.name).for_initial_weights(), vocabulary)
         if source and self.name in source.networks:
             return inherited(weights, source.networks[self.name].weights, source.vocabulary, vocabulary)
         return weights
@@ -75,8 +83,3 @@ def _annotated(_: object, work: tuple[Model, Trained, list[Analysis]]) -> list[A
 
 def agreement(these: Iterable[str], those: Sequence[str]) -> float:
     return percentage(sum(a == b for a, b in zip(these, those, strict=True)), len(those))
-
-
-def improves(dev: dict[str, float], best: dict[str, float]) -> bool:
-    """The last of the dev scores picks the best epoch. A tie, or no score, goes to the later epoch."""
-    return all(dev[measure] >= best.get(measure, 0) for measure in list(dev)[-1:])

@@ -3,17 +3,23 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any
 
-from refparse.corpus.sentences import EMPTY, Analysis, Sentence, sentence_of
+from refparse.corpus.sentences import Analysis, Sentence
 from refparse.corpus.spacing import Token, tokens_of
+from refparse.inference.pipeline import in_batches
 from refparse.models.network import Trained
+from refparse.models.privacy import storable
 from refparse.models.tokenizer import NOTHING, SENTENCE, SPELLED_OUT, TOKEN, WORD, Tokenizer, windows
+from refparse.nn.autodiff import Weights
+from refparse.runtime.workers import Workers
+from refparse.training.lesson import DevScores, Draws, Example, Lesson
 from refparse.training.loop import train_network
-from refparse.training.task import Task
-from refparse.training.treebank import Treebank
+from refparse.training.pretraining import inherited
+from refparse.training.task import Task, agreement
 
 MOST_KEPT = 14_000
 _Parts = list[tuple[Token, str]]  # each word as it is written, and what it ends
@@ -36,16 +42,31 @@ def train_tokenizer(task: Task, recipe: Any, no_spaces: bool, path: Path) -> Tra
     multiwords = Counter(tuple(map(str.lower, [part.text, *part.words])) for part, _ in train if part.words)
     spelled_out = start.spelled_out | {text: words for (text, *words), _ in multiwords.most_common()[::-1]}
     network = replace(network, features=_with_commonest(start.features, features), spelled_out=spelled_out)
-    scored = Treebank([sentence_of(each.words, "", 0) for each in dev], dev)  # only scoring needs sentences
-    model = replace(task.model, vocabulary=network.vocabulary)
-    task = replace(task, model=model, train=Treebank([], examples), dev=scored)
-    source = task.source and replace(task.source, vocabulary=start.vocabulary)
-    *_, best = train_network(replace(task, source=source, jobs=1), recipe._replace(network=network), path)
+    vocabulary = network.vocabulary
+    weights = network.initial_weights(Draws(task.seed, task.name).for_initial_weights(), vocabulary)
+    if task.source and task.name in task.source.networks:
+        weights = inherited(weights, task.source.networks[task.name].weights, start.vocabulary, vocabulary)
+    numbered = [Example(vocabulary.tokens(each, spelling=True)) for each in examples]
+    score = partial(_score_on_dev, network, dev)
+    lesson = Lesson(task.name, vocabulary, numbered, weights, score, task.seed)
+    *_, best = train_network(lesson, recipe._replace(network=network), path)
     return best
 
 
+def _score_on_dev(tokenizer: Tokenizer, dev: list[Analysis], weights: Weights, _: Workers) -> DevScores:
+    """The share of the pieces whose ending is found."""
+    vocabulary = tokenizer.vocabulary
+
+    def endings(some: list[Analysis]) -> list[list[int]]:
+        inputs = vocabulary.inputs([vocabulary.tokens(each, spelling=True) for each in some])
+        return inputs.by_sentence(tokenizer.logits(weights, inputs).argmax(axis=1))
+
+    found = (vocabulary.tags[number] for number in chain(*in_batches(endings, dev)))
+    return {"tags": agreement(found, [tag for each in dev for tag in each.tags])}
+
+
 def _with_commonest(known: Sequence[str], counts: Counter[str]) -> list[str]:
-    return list(dict.fromkeys([*known, *(key for key, n in counts.most_common(MOST_KEPT) if n > 1)]))
+    return list(dict.fromkeys([*known, *storable(dict(counts.most_common(MOST_KEPT)))]))
 
 
 def _parts(sentences: Sequence[Sentence], no_spaces: bool) -> _Parts:
@@ -65,13 +86,10 @@ def _parts(sentences: Sequence[Sentence], no_spaces: bool) -> _Parts:
 
 
 def _examples(tokenizer: Tokenizer, parts: _Parts) -> list[Analysis]:
-    """A window is a sentence to the training loop, which wants a tree too."""
+    """Each window's pieces, tagged with what they end."""
     ends = accumulate(len(part.text + part.spaces) for part, _ in parts)
     endings = {end: ending for end, (_, ending) in zip(ends, parts)}
     pieces = list(tokenizer.pieces(["".join(part.text + part.spaces for part, _ in parts)]))
     ends = accumulate(len(piece.text + piece.spaces) for piece in pieces)
     tagged = [piece._replace(words=[endings.get(end, NOTHING)]) for piece, end in zip(pieces, ends)]
-    return [
-        Analysis(read, [piece.words[0] for piece in window], [0] * len(read), [EMPTY] * len(read))
-        for window, read, _ in windows(tagged[1:])
-    ]
+    return [Analysis(read, [piece.words[0] for piece in window]) for window, read, _ in windows(tagged[1:])]

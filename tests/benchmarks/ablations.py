@@ -49,7 +49,7 @@ def main(treebank, run, epochs):
         recipe = recipe._replace(network=network, epochs=epochs)
         settings = [f"{key}={value}" for key, value in ({"epochs": epochs} | changes).items()]
         path = run / "-".join([preset, type(network).__name__, *settings])
-        *_, best = train_network(Task(name, model, train, dev, KEEP), recipe, path)
+        *_, best = train_network(Task(name, model, train, dev, KEEP).lesson(network), recipe, path)
         last = read_arrays(path)
         return best if averaged else best._replace(weights={w: last[f"weights/{w}"] for w in best.weights})
 

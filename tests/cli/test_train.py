@@ -13,7 +13,7 @@ from refparse.corpus.sentences import Analysis
 from refparse.inference.pipeline import tagged as tag
 from refparse.models.model import load_model
 from refparse.training.checkpoint import Checkpoint
-from refparse.training.loop import train_network
+from refparse.training.task import Task
 
 TREE = [(2, "a"), (0, "top"), (4, "a"), (2, "b"), (4, "c")]
 
@@ -109,7 +109,8 @@ def test_the_best_epoch_is_kept(train, tmp_path, monkeypatch):
     assert train("--system", "scorer", "--epochs", 3) == 0
     scores = iter([50.0, 70.0] * 3)
     assert train("--system", "scorer", "--epochs", 2, model="two") == 0
-    assert manifest(tmp_path / "model") == manifest(tmp_path / "two")
+    three, two = (manifest(tmp_path / name)["networks"] for name in ("model", "two"))
+    assert (three["tagger"], three["scorer"]) == (two["tagger"], two["scorer"])
 
 
 def test_an_unfinished_run_is_usable_and_is_not_lost_by_accident(train, tmp_path, monkeypatch, capfd):
@@ -154,20 +155,20 @@ def test_a_damaged_checkpoint_is_refused_by_name(train, tmp_path, capfd, name, c
 def test_jackknifing_resumes_and_never_tags_a_sentence_it_trained_on(train, tmp_path, monkeypatch):
     (path := tmp_path / "words").write_text("\n".join(f"{word}\tT\t0\troot\n" for word in "abcdefghij"))
     flags = "--train", path, "--dev", path, "--system", "scorer", "--tags", "predicted"
-    unseen, tagged = [], []
+    unseen, tagged, lesson = [], [], Task.lesson
 
-    def spying_train(task, *arguments):
+    def spying_lesson(task, network):
         if "fold" in task.name:
             seen = set(task.train.every("words"))
             unseen.extend(set("abcdefghij") - seen)
-        return train_network(task, *arguments)
+        return lesson(task, network)
 
     def spying_tag(model, sentences):
         assert not any(sentence.tags for sentence in sentences)
         tagged.extend(sentences[0].words if len(sentences) == 1 else [])
         return tag(model, sentences)
 
-    monkeypatch.setattr("refparse.training.run.train_network", spying_train)
+    monkeypatch.setattr(Task, "lesson", spying_lesson)
     monkeypatch.setattr("refparse.training.run.tagged", spying_tag)
     with monkeypatch.context() as patch:
         stop_before_checkpoint(patch, "tagger-fold-4")

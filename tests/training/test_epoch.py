@@ -7,7 +7,9 @@ from refparse.models.vocabulary import UNKNOWN_ROW
 from refparse.models.zhou.stack_parser import StackParser
 from refparse.plain.zhou import State
 from refparse.runtime.workers import Workers
-from refparse.training.epoch import EXPLORED_TOGETHER, Epoch, Learner
+from refparse.training.epoch import EXPLORED_TOGETHER, Epoch
+from refparse.training.gradients import Learner
+from refparse.training.lesson import Draws, Example
 from refparse.training.treebank import Treebank
 
 
@@ -20,7 +22,8 @@ def epoch_of(rarity=1.0):
     tokens = [vocabulary.tokens(each) for each in treebank.analyses]
     weights = recipe.network.initial_weights(np.random.default_rng(0), vocabulary)
     workers = Workers(1, Learner.of(recipe, vocabulary.actions, weights, 1))
-    return Epoch(vocabulary, tokens, treebank.gold_trees(vocabulary), workers, 18, [1]), tokens
+    examples = list(map(Example, tokens, treebank.gold_trees(vocabulary)))
+    return Epoch(vocabulary, examples, workers, 18, Draws(1, "ch"), number=1), tokens
 
 
 def test_each_sentence_comes_once_with_the_run_that_builds_its_tree():
@@ -33,7 +36,7 @@ def test_each_sentence_comes_once_with_the_run_that_builds_its_tree():
                 state = state.after(move)
             assert index not in built
             built[index] = list(state.heads[1:])
-    assert built == {index: tree.heads.tolist() for index, tree in enumerate(epoch.gold)}
+    assert built == {index: tree.heads.tolist() for index, tree in enumerate(epoch.trees)}
 
 
 @pytest.mark.parametrize(("rarity", "share"), [(0, 0), (1, 0.5), (3, 0.75)])

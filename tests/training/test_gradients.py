@@ -7,7 +7,7 @@ from refparse.models.zhou.scorer import Scorer
 from refparse.nn.autodiff import loss_and_gradient
 from refparse.nn.layers import NO_DROPOUT
 from refparse.runtime.workers import Workers
-from refparse.training.epoch import Learner, Shard, batch_gradient
+from refparse.training.gradients import Learner, Shard, batch_gradient
 from refparse.training.treebank import Treebank
 
 
@@ -27,7 +27,7 @@ def test_two_shards_with_gathered_rows_give_the_plain_gradient():
 
     recipe = Recipe(scorer, epochs=1, dropout=0)
     learner = Learner.of(recipe, vocabulary.actions, weights, jobs=2)
-    shards = [Shard(k, vocabulary.inputs(tokens[k::2]), gold[k::2], [k]) for k in (0, 1)]
+    shards = [Shard(k, vocabulary.inputs(tokens[k::2]), gold[k::2], np.random.default_rng(k)) for k in (0, 1)]
     with Workers(2, learner) as workers:
         loss, gradient, rows = batch_gradient(workers, shards)
 

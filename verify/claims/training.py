@@ -16,7 +16,9 @@ from refparse.models.network import NeuralNetwork
 from refparse.models.presets import Recipe
 from refparse.plain import zhou
 from refparse.runtime.workers import Workers
-from refparse.training.epoch import Epoch, Learner, batch_gradient
+from refparse.training.epoch import Epoch
+from refparse.training.gradients import Learner, batch_gradient
+from refparse.training.lesson import Draws, Example
 from refparse.training.task import Task
 from refparse.training.treebank import Treebank
 
@@ -38,7 +40,8 @@ def _epoch(recipe: Recipe, sentences: list[Analysis], batch_words: int, number: 
     workers = Workers(1, Learner.of(recipe, tiny.VOCABULARY.actions, weights, jobs=2))
     tokens = [tiny.VOCABULARY.tokens(each) for each in sentences]
     gold = Treebank([], sentences).gold_trees(tiny.VOCABULARY)
-    return Epoch(tiny.VOCABULARY, tokens, gold, workers, batch_words, [0, number])
+    examples = list(map(Example, tokens, gold))
+    return Epoch(tiny.VOCABULARY, examples, workers, batch_words, Draws(0, ""), number)
 
 
 def _gold(sentence: Analysis) -> dict[zhou.Arc, str]:
