@@ -34,7 +34,7 @@ class PlainPipeline(Pipeline):
         return self.finished(batch, [each._replace(heads=tree[0], labels=tree[1]) for each, tree in trees])
 
     def _end(self, options: Any, start: Any) -> Any:
-        search = duan.Search(options, self.search.beam, self.search.mixing.beta)
+        search = duan.ActionSearch(options, self.search.beam, self.search.mixing.beta)
         return getattr(search, self.search.method)(start)
 
     def _svm_trees(self, batch: Batch) -> list[list[int]]:

@@ -24,7 +24,6 @@ from refparse.search.beam import PolicyHypotheses
 from refparse.training.progress import Progress
 from refparse.training.treebank import Treebank
 from refparse.transitions.future_reward import CubicRewards
-from refparse.transitions.windows import Nivre
 
 DEV, STORED = DATA / "sample" / "dev.conllu", Path(__file__).parents[1] / "stored"
 
@@ -100,7 +99,7 @@ def test_an_old_nivre_checkpoint_keeps_its_root_first(svm_model, tmp_path):
 
 
 def test_nivre_can_still_choose_the_root_when_the_input_has_ended():
-    state = Nivre(zhou.State.initial(3), root_last=True)
+    state = duan.Nivre.initial(3, root_last=True)
     for move in (zhou.SHIFT, zhou.SHIFT, zhou.RIGHT_ARC):
         state = state.after(move)
     assert state.after(zhou.LEFT_ARC).after(zhou.RIGHT_ARC).tree() == [2, 0, 2]

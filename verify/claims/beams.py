@@ -58,7 +58,7 @@ def _arc_eager(length: int, widths: list[int], expected: Callable, labelled: boo
             yield SENTENCES
 
 
-def _best_chain(search: duan.Search, _: str, start: Any) -> Any:
+def _best_chain(search: duan.ActionSearch, _: str, start: Any) -> Any:
     return best_ending(search.options, start, search.beta)
 
 

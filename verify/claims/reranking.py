@@ -13,7 +13,7 @@ from refparse.charts.scores import Scores
 from refparse.models.systems import READINGS
 from refparse.nn.layers import log_softmax
 from refparse.plain import zhou
-from refparse.plain.duan import Option, Search
+from refparse.plain.duan import ActionSearch, Option
 from refparse.search.mixing import GREEDY, Mixing
 from refparse.search.reranking import Decision, Decoded, Parses
 from refparse.transitions.arc_eager import IDLE, Actions, StateBatch, Step
@@ -55,14 +55,14 @@ class Sentence:
         log_z = np.logaddexp.reduce([option.log_prob for option in found.values()])
         return {action: each._replace(log_prob=each.log_prob - log_z) for action, each in found.items()}
 
-    def search(self, mixing: Mixing, width: int = 1) -> Search:
+    def search(self, mixing: Mixing, width: int = 1) -> ActionSearch:
         """Unless the scorer has labels, each move carries its likeliest one."""
 
         def tried(node: Node) -> list[Option]:
             ranked = sorted(self.options(mixing, node).items(), key=lambda item: item[1].log_prob)
             return [*{MOVE_OF[a] if self.scores.labels is None else a: each for a, each in ranked}.values()]
 
-        return Search(cache(tried), width, mixing.beta)
+        return ActionSearch(cache(tried), width, mixing.beta)
 
 
 @lru_cache(100_000)

@@ -6,10 +6,9 @@ from itertools import product
 import numpy as np
 
 from refparse.plain import zhou
-from refparse.plain.duan import Yamada
+from refparse.plain.duan import Nivre, Yamada
 from refparse.plain.zhou import State
 from refparse.transitions.arc_eager import MOVE_NAMES, MOVES, StateBatch
-from refparse.transitions.windows import Nivre
 
 from ..harness.claim import ROOT_MODES, Evidence, Mismatch, claim, expect_equal, root_mode
 from ..harness.drawing import show_arcs, show_state
@@ -116,7 +115,7 @@ def _as_rows(states: StateBatch, longest: int) -> np.ndarray:
 
 def _starts(length: int) -> Iterator[WindowState]:
     yield Yamada.initial([0] * length)
-    yield from (Nivre(zhou.State.initial(length), root_last) for root_last in (False, True))
+    yield from (Nivre.initial(length, root_last) for root_last in (False, True))
     mixed = tuple(word // 2 % 2 for word in range(length))
     for tags in product((0, 1), repeat=length) if length <= EVERY_TAGGING_UP_TO else [mixed]:
         yield Yamada.initial(tags, HARD_KINDS)

@@ -16,11 +16,10 @@ from refparse.models.systems import ARC_CHECK
 from refparse.models.vocabulary import FIRST_ROW, Inputs, Vocabulary
 from refparse.nn.autodiff import Weights
 from refparse.nn.layers import log_softmax
-from refparse.plain import duan, zhou
+from refparse.plain import duan
 from refparse.runtime.errors import log
 from refparse.search.beam import beam_search
 from refparse.transitions.arc_eager import IDLE, LEFT_ARC, MOVES, RIGHT_ARC, GoldTree
-from refparse.transitions.windows import Nivre
 
 MAX_DISTANCE = 6
 HARD_KINDS = 3  # that n-phase puts off, as in Duan et al.
@@ -51,7 +50,7 @@ class Subtree(NamedTuple):
 class Configuration(NamedTuple):
     """A state, with what the classifier sees of each word's subtree."""
 
-    state: duan.Yamada | Nivre
+    state: duan.Yamada | duan.Nivre
     subtrees: tuple[Subtree, ...]  # of ROOT and each word, and last the empty one that NOTHING indexes
     follows_an_arc: bool = False
 
@@ -71,7 +70,7 @@ class Configuration(NamedTuple):
             at = (*at[:head], at[head].with_child(at[dependent], dependent < head), *at[head + 1 :])
         return Configuration(self.state.after(move, p_arc), at, bool(arc))
 
-    def moved_to(self, state: duan.Yamada | Nivre) -> "Configuration":
+    def moved_to(self, state: duan.Yamada | duan.Nivre) -> "Configuration":
         """From the start, what `after` would have kept on the way to any state."""
         at, arcs = list(self.subtrees), [(head, word) for word, head in enumerate(state.heads) if head >= 0]
         for head, word in sorted(arcs, key=lambda arc: abs(arc[0] - arc[1])):
@@ -90,7 +89,7 @@ class WindowParser(Svm):
     def builds_arc(self) -> np.ndarray:
         if self.transitions == "nivre":
             return np.isin(MOVES, (LEFT_ARC, RIGHT_ARC))
-        return np.array(duan.ACTIONS) != duan.SHIFT
+        return np.array(duan.YAMADA_ACTIONS) != duan.SHIFT
 
     def initial_weights(self, rng: np.random.Generator, vocabulary: Vocabulary) -> Weights:
         return {"table": empty_table(self.bits, len(self.builds_arc)), "sharpness": np.ones(1, np.float32)}
@@ -100,7 +99,7 @@ class WindowParser(Svm):
             words, tags = inputs.words[root : root + size].tolist(), inputs.tags[root : root + size].tolist()
             subtrees = (*map(Subtree, words, tags), Subtree())
             if self.transitions == "nivre":
-                yield Configuration(Nivre(zhou.State.initial(size - 1), self.root_last), subtrees)
+                yield Configuration(duan.Nivre.initial(size - 1, self.root_last), subtrees)
             else:
                 yield Configuration(duan.Yamada.initial(tags[1:], [*map(tuple, self.hard_kinds)]), subtrees)
 
