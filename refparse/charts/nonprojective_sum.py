@@ -29,14 +29,18 @@ class Elimination(NamedTuple):
 
 
 def eliminate(scores: np.ndarray, single_root: bool) -> Elimination:
-    w, order, pivots = scores.copy(), np.arange(len(scores)), np.zeros(len(scores))
+    """For one sentence, in log space, where no range of scores is too wide."""
+    w = scores.copy()
+    order = np.arange(len(scores))
+    pivots = np.zeros(len(scores))
     for k in range(len(w) - 1, 0, -1):
         heads = _pivot_heads(k, single_root)
         if w[heads, k].max() == -np.inf:  # only ROOT can be this word's head, so it has to go last
-            w[[1, k]], order[[1, k]] = w[[k, 1]], order[[k, 1]]
+            order[[1, k]] = order[[k, 1]]
+            w[[1, k]] = w[[k, 1]]
             w[:, [1, k]] = w[:, [k, 1]]
         pivots[k] = log_sum_exp(w[heads, k])
-        if pivots[k] == -np.inf:
+        if pivots[k] == -np.inf:  # there is no tree
             break
         w[:k, :k] = np.logaddexp(w[:k, :k], _through(k, w, pivots))
     return Elimination(float(pivots.sum()), order, w, pivots, single_root)
@@ -48,10 +52,14 @@ def marginals(scores: np.ndarray, elimination: Elimination) -> np.ndarray:
     whole = finite_or_zero(w)
     used = np.zeros_like(w)  # the derivative by each entry of w
     for k in range(1, len(w)):
+        # Each arc h → d hands the share of its weight that came from the path h → k → d to both its steps.
         through = used[:k, :k] * np.exp(_through(k, w, pivots) - whole[:k, :k])
-        used[k, :k], used[:k, k] = through.sum(axis=0), through.sum(axis=1)
+        used[k, :k] = through.sum(axis=0)
+        used[:k, k] = through.sum(axis=1)
+        # The pivot is a factor of Z once, and divides each path through k.
         heads = _pivot_heads(k, single_root)
         used[heads, k] += (1 - through.sum()) * np.exp(w[heads, k] - pivots[k])
+    # What is left of each weight is the arc's own score.
     positions = np.ix_(order, order)
     result = np.empty_like(w)
     result[positions] = used * np.exp(scores[positions] - whole)
@@ -65,25 +73,34 @@ def eliminate_batch(f: np.ndarray, lengths: np.ndarray, single_root: bool) -> tu
     log Z is NaN where the pivots are so far from 1 that a weight which under- or overflowed could count.
     """
     nodes = np.arange(len(f))
-    is_word = nodes[:, None] <= lengths
-    arcs = np.where(is_word[:, None] & is_word, np.exp(f, dtype=np.float64), 0)
-    arcs[nodes, nodes] = arcs[:, 0] = 0
-    w, pivots, slopes = arcs.copy(), np.ones(f.shape[1:]), np.zeros(f.shape)
-    w[1:2] += ~is_word  # padding hangs from word 1
-    for k in nodes[:0:-1]:
+    is_word = nodes[:, None] <= lengths  # [node, sentence]
+    arcs = np.where(is_word[:, None] & is_word, np.exp(f, dtype=np.float64), 0)  # [head, dependent, sentence]
+    arcs[nodes, nodes] = 0
+    arcs[:, 0] = 0
+
+    w = arcs.copy()
+    w[1:2] += ~is_word  # padding hangs from word 1 with a weight of 1, and so leaves Z as it is
+    pivots = np.ones(f.shape[1:])  # [word, sentence]
+    for k in reversed(nodes[1:]):
         pivots[k] = w[_pivot_heads(k, single_root), k].sum(axis=0)
         w[:k, k] /= pivots[k]
         w[:k, :k] += w[:k, k, None] * w[k, :k]
+
+    slopes = np.zeros(f.shape)  # the derivative of log Z by each weight: the same steps, backwards
     for k in nodes[1:]:
         slopes[k, :k] = np.einsum("hds,hs->ds", slopes[:k, :k], w[:k, k])
         slopes[:k, k] = np.einsum("hds,ds->hs", slopes[:k, :k], w[k, :k])
         slopes[_pivot_heads(k, single_root), k] += 1 - (slopes[:k, k] * w[:k, k]).sum(axis=0)
         slopes[:k, k] /= pivots[k]
-    logs, shares = np.log(pivots), (slopes * arcs).clip(0, 1).astype(f.dtype)
-    return np.where(np.abs(logs).sum(axis=0) < SAFE_RANGE, logs.sum(axis=0), np.nan), shares
+    probabilities = (slopes * arcs).clip(0, 1).astype(f.dtype)
+
+    log_pivots = np.log(pivots)
+    is_safe = np.abs(log_pivots).sum(axis=0) < SAFE_RANGE
+    return np.where(is_safe, log_pivots.sum(axis=0), np.nan), probabilities
 
 
 def _pivot_heads(k: int, single_root: bool) -> slice:
+    """The heads that word k's pivot sums over."""
     return slice(1 if single_root and k > 1 else 0, k)
 
 

@@ -15,12 +15,15 @@ from refparse.runtime.batching import MAX_CELLS
 
 def projective_samples(f: np.ndarray, count: int, single_root: bool, rng: Generator) -> np.ndarray:
     """`heads[sample, word - 1]`. From the widest span down, each sample that holds one draws its split."""
-    chart, length = eisner(f, LOG_SUM, single_root), len(f) - 1
+    chart = eisner(f, LOG_SUM, single_root)
+    length = len(f) - 1
     heads = np.zeros((count, length), int)
-    holders: dict[Span, list[np.ndarray]] = defaultdict(list, {Span(True, ROOT, length): [np.arange(count)]})
+    holders: dict[Span, list[np.ndarray]] = defaultdict(list)  # the samples that hold each span, in pieces
+    holders[Span(True, ROOT, length)].append(np.arange(count))
     for width in range(length, 0, -1):
-        for complete in (True, False):
-            for span in [s for s in holders if s.complete == complete and abs(s.end - s.head) == width]:
+        for complete in (True, False):  # a complete span may hold an incomplete one of its own width
+            spans = [span for span in holders if span.complete == complete and span.width == width]
+            for span in spans:
                 samples = np.concatenate(holders.pop(span))
                 if not complete:
                     heads[samples, span.end - 1] = span.head
@@ -33,20 +36,36 @@ def projective_samples(f: np.ndarray, count: int, single_root: bool, rng: Genera
 
 def nonprojective_samples(f: np.ndarray, count: int, single_root: bool, rng: Generator) -> np.ndarray:
     """`heads[sample, word - 1]`, in O(n³) each. A random walk would never leave a strong cycle."""
-    scores, nodes = f[:, :, 0], len(f)
-    children = None
-    if single_root and nodes > 1:  # drawn first; ROOT's other arcs are then forbidden
-        marginals = nonprojective_sum.marginals(scores, nonprojective_sum.eliminate(scores, single_root))
-        children = rng.choice(nodes, count, p=marginals[ROOT] / marginals[ROOT].sum())
-    heads, at_once = np.zeros((nodes, count), int), 1 + MAX_CELLS // nodes**2
+    nodes = len(f)
+    words = list(range(1, nodes))
+    roots_child = None
+    if single_root and words:  # it is drawn first, and ROOT's other arcs are then forbidden
+        roots_child = _draw_roots_child(f[:, :, 0], count, rng)
+    heads = np.zeros((nodes, count), int)
+    at_once = 1 + MAX_CELLS // nodes**2
     for start in range(0, count, at_once):
-        some = heads[:, start : start + at_once]
-        w = f.repeat(some.shape[1], axis=2)
-        if children is not None:
-            w[ROOT, np.arange(nodes)[:, None] != children[start : start + at_once]] = -np.inf
-        stays = np.broadcast_to(np.where(np.eye(nodes), 0, -np.inf)[:, :, None], w.shape)
-        _draw_heads(list(range(1, nodes)), np.concatenate([stays, w.swapaxes(0, 1)]), w, some, rng)
+        samples = slice(start, start + at_once)
+        some_heads = heads[:, samples]  # a view, which `_draw_heads` fills
+        w = f.repeat(some_heads.shape[1], axis=2)  # [head, dependent, sample]
+        if roots_child is not None:
+            is_another_word = np.arange(nodes)[:, None] != roots_child[samples]
+            w[ROOT, is_another_word] = -np.inf
+        _draw_heads(words, _first_walks(w), w, some_heads, rng)
     return heads[1:].T
+
+
+def _draw_roots_child(scores: np.ndarray, count: int, rng: Generator) -> np.ndarray:
+    elimination = nonprojective_sum.eliminate(scores, single_root=True)
+    probabilities = nonprojective_sum.marginals(scores, elimination)[ROOT]
+    return rng.choice(len(scores), count, p=probabilities / probabilities.sum())
+
+
+def _first_walks(w: np.ndarray) -> np.ndarray:
+    """The `walks` of `_draw_heads` before any word is eliminated: a walk meets the node that it is at."""
+    meets_itself = np.where(np.eye(len(w)), 0, -np.inf)
+    from_each_node = np.broadcast_to(meets_itself[:, :, None], w.shape)
+    after_a_step = w.swapaxes(0, 1)
+    return np.concatenate([from_each_node, after_a_step])
 
 
 def _draw_heads(
@@ -59,27 +78,36 @@ def _draw_heads(
     at h, and row n + 1 + d just after a step from d. As in Wilson's algorithm, the probability of the arc
     h → d is proportional to its weight times the chance that a walk from h meets ROOT before d.
     """
-    nodes, samples = len(w), np.arange(w.shape[2])
+    nodes = len(w)
+    samples = np.arange(w.shape[2])
     if len(words) <= 1:
         for word in words:
             heads[word] = _draw(w[:, word] + walks[:nodes, ROOT], len(samples), rng)
         return
-    first, second = words[: len(words) // 2], words[len(words) // 2 :]
+    half = len(words) // 2
+    first = words[:half]
+    second = words[half:]
+
     reduced = walks
-    for word in reversed(second):
-        reduced = _without_last(reduced, reduced[nodes + word, :-1])
+    for word in reversed(second):  # which have no heads yet, so a walk goes on from them by `w`
+        reduced = _without_last(reduced, onward=reduced[nodes + word, :-1])
     _draw_heads(first, reduced, w, heads, rng)
-    reduced = walks[:, [ROOT, *range(len(first) + 1, len(words) + 1), *range(1, len(first) + 1)]]
-    for word in reversed(first):
-        reduced = _without_last(reduced, reduced[heads[word], :-1, samples].T)
+
+    second_then_first = [ROOT, *range(half + 1, len(words) + 1), *range(1, half + 1)]
+    reduced = walks[:, second_then_first]
+    for word in reversed(first):  # which now have heads, so a walk goes on from those
+        reduced = _without_last(reduced, onward=reduced[heads[word], :-1, samples].T)
     _draw_heads(second, reduced, w, heads, rng)
 
 
 def _without_last(walks: np.ndarray, onward: np.ndarray) -> np.ndarray:
     """Walks that met the last word go on, in proportion to `onward`."""
-    return np.logaddexp(walks[:, :-1], walks[:, -1:] + (onward - log_sum_exp(onward)))
+    through_last = walks[:, -1:] + (onward - log_sum_exp(onward))
+    return np.logaddexp(walks[:, :-1], through_last)
 
 
 def _draw(log_weights: np.ndarray, count: int, rng: Generator) -> np.ndarray:
     """An index on the first axis for each sample, by the Gumbel-max trick."""
-    return (log_weights - log_weights.max(axis=0) + rng.gumbel(size=(len(log_weights), count))).argmax(axis=0)
+    centred = log_weights - log_weights.max(axis=0)  # or huge weights would swallow the noise
+    noise = rng.gumbel(size=(len(log_weights), count))
+    return (centred + noise).argmax(axis=0)

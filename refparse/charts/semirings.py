@@ -32,5 +32,6 @@ def log_sum_exp(terms: np.ndarray) -> np.ndarray:
         return np.log(powers.sum(axis=0)) + shift
 
 
-MAX = Semiring(-np.inf, 0.0, np.add, np.maximum, np.maximum.reduce)
-LOG_SUM = Semiring(-np.inf, 0.0, np.add, np.logaddexp, log_sum_exp)
+# The weights are scores, so their "product" is their sum. MAX finds the best score, and LOG_SUM finds log Z.
+MAX = Semiring(zero=-np.inf, one=0.0, times=np.add, plus=np.maximum, sum=np.maximum.reduce)
+LOG_SUM = Semiring(zero=-np.inf, one=0.0, times=np.add, plus=np.logaddexp, sum=log_sum_exp)

@@ -8,6 +8,7 @@ from refparse.nn.autodiff import Backward, Tensor, with_backward
 
 
 def tanh_cube(z: Tensor) -> Tensor:
+    """tanh(z³ + z)."""
     return anp.tanh(z * (z * z + 1))
 
 
@@ -15,41 +16,53 @@ def tanh_cube(z: Tensor) -> Tensor:
 def pair_scores(
     from_lo: np.ndarray, from_hi: np.ndarray, from_distance: np.ndarray, output: np.ndarray
 ) -> tuple[np.ndarray, Backward]:
-    """f[head, dependent, sentence] = w · tanh(z³ + z).
+    """f[head, dependent, sentence] = output · tanh(z³ + z), for every pair of tokens.
 
-    z = from_lo[lo] + from_hi[hi] + from_distance[hi - lo], for the arc's ends lo < hi.
-    Each argument's first axis is the direction: the arc lo → hi, then hi → lo. `from_lo` and `from_hi` go on
-    [position, sentence, unit], `from_distance` [distance, unit] and `output`, which is w, [unit].
+    For an arc whose ends are lo < hi, z = from_lo[lo] + from_hi[hi] + from_distance[hi - lo].
+    Direction 0 is the arc lo → hi, and direction 1 is hi → lo.
+
+    from_lo, from_hi    [direction, position, sentence, unit]
+    from_distance       [direction, distance, unit]
+    output              [direction, unit]
     """
     _, nodes, sentences, units = from_lo.shape
 
     def pre_activation(distance: int) -> np.ndarray:
+        """z of all the arcs of one length, indexed [direction, lo × sentence, unit]."""
         z = from_lo[:, :-distance] + from_hi[:, distance:]
         z += from_distance[:, distance, None, None]
         return z.reshape(2, -1, units)
 
     f = np.zeros((nodes, nodes, sentences), from_lo.dtype)
     for distance in range(1, nodes):
-        lo = np.arange(nodes - distance)
         scores = tanh_cube(pre_activation(distance)) @ output[..., None]
-        f[lo, lo + distance], f[lo + distance, lo] = scores.reshape(2, -1, sentences)
+        rightward, leftward = scores.reshape(2, -1, sentences)
+        lo = np.arange(nodes - distance)
+        f[lo, lo + distance] = rightward
+        f[lo + distance, lo] = leftward
 
     def backward(upstream: np.ndarray) -> list[np.ndarray]:
-        # The activations are computed again: kept, they would take n² × units of memory.
-        d_lo, d_hi, d_distance, d_output = map(np.zeros_like, (from_lo, from_hi, from_distance, output))
+        d_lo = np.zeros_like(from_lo)
+        d_hi = np.zeros_like(from_hi)
+        d_distance = np.zeros_like(from_distance)
+        d_output = np.zeros_like(output)
         for distance in range(1, nodes):
-            d_f = np.stack([upstream.diagonal(distance).T, upstream.diagonal(-distance).T]).reshape(2, 1, -1)
+            d_rightward = upstream.diagonal(distance).T
+            d_leftward = upstream.diagonal(-distance).T
+            d_f = np.stack([d_rightward, d_leftward]).reshape(2, 1, -1)  # [direction, 1, lo × sentence]
+            # The activations are computed again: kept, they would take n² × units of memory.
             z = pre_activation(distance)
             hidden = tanh_cube(z)
             d_output += (d_f @ hidden)[:, 0]
-            d_z = (1 - hidden * hidden) * (3 * z * z + 1)
+            d_z = (1 - hidden * hidden) * (3 * z * z + 1)  # the slope of tanh-cube
             d_distance[:, distance] = (d_f @ d_z)[:, 0]
             d_z *= d_f.swapaxes(1, 2)
             d_z = d_z.reshape(2, -1, sentences, units)
             d_lo[:, :-distance] += d_z
             d_hi[:, distance:] += d_z
-        w = output[:, None]
-        return [d_lo * w[:, None], d_hi * w[:, None], d_distance * w, d_output]
+        # Every term of the first three gradients has the factor `output`, so it is applied once, here.
+        factor = output[:, None]
+        return [d_lo * factor[:, None], d_hi * factor[:, None], d_distance * factor, d_output]
 
     return f, backward
 

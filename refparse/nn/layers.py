@@ -19,7 +19,9 @@ def normal(rng: np.random.Generator, *shape: int, scale: float) -> np.ndarray:
 
 
 def affine_weights(rng: np.random.Generator, name: str, *shape: int) -> Weights:
-    bias = np.zeros((*shape[:-2], 1, shape[-1]), np.float32)
+    """A matrix of this shape, (..., inputs, outputs), and a bias of zeros, (..., 1, outputs)."""
+    *copies, _, outputs = shape
+    bias = np.zeros((*copies, 1, outputs), np.float32)
     return {f"{name}.matrix": glorot(rng, *shape), f"{name}.bias": bias}
 
 
@@ -28,26 +30,34 @@ def affine(weights: Weights, name: str, x: Tensor) -> Tensor:
 
 
 def relu(x: Tensor) -> Tensor:
-    return x * (getval(x) > 0)  # autograd's `maximum` would make the gradient float64
+    """max(x, 0), by a mask: autograd's `maximum` would make the gradient float64."""
+    return x * (getval(x) > 0)
 
 
 class Dropout:
-    """Inverted dropout. With no generator it does nothing, as in parsing."""
+    """Sets a share of the units to 0, and scales up the rest to keep their mean.
+
+    With no generator it does nothing, as in parsing.
+    """
 
     def __init__(self, rate: float = 0, rng: np.random.Generator | None = None) -> None:
-        self.rate, self.rng = rate, rng
+        self.rate = rate
+        self.rng = rng
 
     def __call__(self, x: Tensor) -> Tensor:
         if self.rng is None or not self.rate:
             return x
         # One random byte a unit is several times cheaper than a float; the rate is rounded to 256ths.
         dropped = round(256 * self.rate)
-        kept = np.frombuffer(self.rng.bytes(x.size), np.uint8).reshape(x.shape) >= dropped
-        return x * (kept * x.dtype.type(256 / (256 - dropped)))
+        draws = np.frombuffer(self.rng.bytes(x.size), np.uint8).reshape(x.shape)
+        is_kept = draws >= dropped
+        scale = x.dtype.type(256 / (256 - dropped))
+        return x * (is_kept * scale)
 
     def of_rows(self, x: Tensor, rate: float) -> Tensor:
         """Drops whole rows, at a rate of their own."""
-        return x * Dropout(rate, self.rng)(np.ones((len(x), 1), x.dtype))
+        one_for_each_row = np.ones((len(x), 1), x.dtype)
+        return x * Dropout(rate, self.rng)(one_for_each_row)
 
 
 NO_DROPOUT = Dropout()
@@ -56,19 +66,22 @@ NO_DROPOUT = Dropout()
 def add_rows(rows: np.ndarray, index: np.ndarray, count: int) -> np.ndarray:
     """`count` rows, of which row k is the sum of `rows[..., i, :]` wherever `index[i]` is k."""
     *outer, _, width = rows.shape
+    # `np.add.at` is fast only in one dimension, so each matrix is laid flat.
     totals = np.zeros((math.prod(outer), count * width), rows.dtype)
-    cells = (index[:, None] * width + np.arange(width)).ravel()
+    cells = (index[:, None] * width + np.arange(width)).ravel()  # where each number of a matrix goes
     for total, values in zip(totals, rows.reshape(len(totals), -1)):
-        np.add.at(total, cells, values)  # which is fast only in one dimension
+        np.add.at(total, cells, values)
     return totals.reshape(*outer, count, width)
 
 
 @with_backward
 def take_rows(x: np.ndarray, *, index: np.ndarray) -> tuple[np.ndarray, Backward]:
-    """`x[..., index, :]`."""
+    """`x[..., index, :]`, with a far faster gradient than autograd's own."""
 
     def backward(upstream: np.ndarray) -> list[np.ndarray]:
-        return [add_rows(upstream.reshape(*x.shape[:-2], -1, x.shape[-1]), index.ravel(), x.shape[-2])]
+        *outer, count, width = x.shape
+        d_taken = upstream.reshape(*outer, -1, width)
+        return [add_rows(d_taken, index.ravel(), count)]
 
     return x.take(index, axis=-2), backward
 
@@ -82,9 +95,14 @@ def log_softmax(logits: np.ndarray, allowed: np.ndarray | bool = True) -> np.nda
 
 @with_backward
 def set_loss(logits: np.ndarray, *, legal: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, Backward]:
-    """Σ -log P(a correct choice) over the rows, under a softmax over the legal choices."""
-    among_legal, among_correct = log_softmax(logits, legal), log_softmax(logits, correct)
+    """Σ -log P(a correct choice) over the rows, under a softmax over the legal choices.
+
+    All three arguments are indexed [row, choice].
+    """
+    among_legal = log_softmax(logits, legal)
+    among_correct = log_softmax(logits, correct)
     # P(choice) = P(correct) P(choice | correct), for any one correct choice.
-    one = np.arange(len(logits)), among_correct.argmax(axis=1)
-    loss = (among_correct[one] - among_legal[one]).sum()
+    rows = np.arange(len(logits))
+    choice = among_correct.argmax(axis=1)
+    loss = (among_correct[rows, choice] - among_legal[rows, choice]).sum()
     return loss, lambda upstream: [upstream * (np.exp(among_legal) - np.exp(among_correct))]

@@ -1,5 +1,7 @@
-"""LSTMs. The first axis of every array holds independent copies, each with its own weights:
-the two directions of a BLSTM, or the K state abstractors of Eq. 6.
+"""LSTMs for a whole batch at once. `zhou.lstm_step` is the definition.
+
+The first axis of every array holds independent copies, each with its own weights: the two directions of a
+BLSTM, or the K state abstractors of Eq. 6.
 """
 
 from collections.abc import Sequence
@@ -15,37 +17,48 @@ NO_PARENT = -1
 
 
 def by_level(levels: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarray, list[slice]]:
-    """Items sorted by level: which item is at each position, each item's position, and each level's slice."""
+    """Sorts by level. Returns the item at each position, each item's position, and each level's slice."""
     order = np.argsort(levels, kind="stable")
+    position = np.argsort(order)
     ends = np.cumsum(np.bincount(np.asarray(levels, int))).tolist()
-    return order, np.argsort(order), [slice(start, end) for start, end in pairwise([0, *ends])]
+    slices = [slice(start, end) for start, end in pairwise([0, *ends])]
+    return order, position, slices
 
 
 class Forest:
-    """An LSTM's steps, by depth, as they can run. A sentence is a chain; a stack LSTM's pushes are a tree."""
+    """The steps of an LSTM, as nodes. Each step goes on from the state that its parent left.
+
+    A sentence is a chain, and the pushes of a stack LSTM are a tree. All the nodes at one depth can run at
+    once, so they are sorted by depth, and a node's place in that order is its position.
+    """
 
     def __init__(self, parents: Sequence[int]) -> None:
         """`parents[node]` is an earlier node, or NO_PARENT."""
         depths: list[int] = []
         for parent in parents:
             depths.append(0 if parent == NO_PARENT else depths[parent] + 1)
+        # The node at each position, the position of each node, and the positions at each depth.
         self.order, self.position, self.levels = by_level(depths)
-        given = np.asarray(parents)[self.order]
-        self.parents = np.where(given == NO_PARENT, NO_PARENT, self.position[given])  # by position
+        parent_nodes = np.asarray(parents)[self.order]
+        # For each position, its parent's position.
+        self.parents = np.where(parent_nodes == NO_PARENT, NO_PARENT, self.position[parent_nodes])
 
     @staticmethod
     def of_chains(sizes: np.ndarray) -> "Forest":
+        """For sequences of these sizes, laid end to end."""
         parents = np.arange(sizes.sum()) - 1
-        parents[np.cumsum(sizes) - sizes] = NO_PARENT
+        starts = np.cumsum(sizes) - sizes
+        parents[starts] = NO_PARENT
         return Forest(parents.tolist())
 
     def sum_by_parent(self, depth: int, values: np.ndarray) -> np.ndarray:
-        """From `values[copy, node at this depth]`, each node's total over its children, one level up."""
-        (parents, children), *later = self._children_by_rank[depth]
+        """From `values[copy, node at depth, unit]`, each node's total over its children, one level up."""
+        copies, _, units = values.shape
         above = self.levels[depth - 1]
-        totals = np.zeros((len(values), above.stop - above.start, values.shape[2]), values.dtype)
-        totals[:, parents] = values.take(children, axis=1)
-        for parents, children in later:
+        totals = np.zeros((copies, above.stop - above.start, units), values.dtype)
+        (parents, first_children), *later_ranks = self._children_by_rank[depth]
+        totals[:, parents] = values.take(first_children, axis=1)
+        for parents, children in later_ranks:
             totals[:, parents] += values.take(children, axis=1)
         return totals
 
@@ -53,19 +66,22 @@ class Forest:
     def _children_by_rank(self) -> list[list[tuple[np.ndarray, np.ndarray]]]:
         """At each depth, the first children, then the second and so on, as (parents, children).
 
-        No parent is twice in one such pair. Both are numbered within their levels.
+        No parent is twice in one such pair, which NumPy's `+=` needs. Both are numbered within their levels.
         """
-        by_parent = np.argsort(self.parents, kind="stable")
-        sibling_rank = np.argsort(by_parent) - np.searchsorted(self.parents[by_parent], self.parents)
-        by_depth: list[list[tuple[np.ndarray, np.ndarray]]] = [[]]
+        by_parent = np.argsort(self.parents, kind="stable")  # in this order, siblings stand together
+        place = np.argsort(by_parent)
+        first_siblings_place = np.searchsorted(self.parents[by_parent], self.parents)
+        rank = place - first_siblings_place
+        by_depth: list[list[tuple[np.ndarray, np.ndarray]]] = [[]]  # the roots are nobody's children
         for above, level in pairwise(self.levels):
-            children, _, ranks = by_level(sibling_rank[level])
+            children, _, of_each_rank = by_level(rank[level])
             parents = self.parents[level][children] - above.start
-            by_depth.append([(parents[rank], children[rank]) for rank in ranks])
+            by_depth.append([(parents[part], children[part]) for part in of_each_rank])
         return by_depth
 
 
 def lstm_weights(rng: np.random.Generator, name: str, copies: int, inputs: int, size: int) -> Weights:
+    """The last axis holds the input gate, the forget gate, the output gate and the candidate, in turn."""
     weights = affine_weights(rng, name, copies, inputs, 4 * size)
     weights[f"{name}.bias"][..., size : 2 * size] = 1  # the forget gate starts open
     return weights | {f"{name}.recurrent": glorot(rng, copies, size, 4 * size)}
@@ -81,51 +97,69 @@ def by_gate(array: np.ndarray) -> np.ndarray:
 
 @np.errstate(over="ignore")
 def cell(z: np.ndarray, c: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """One step, from z = x W + b + h U by gate: (h, c, tanh c). Overwrites z with the gates' values."""
-    scale = np.array([1, 1, 1, 2], z.dtype).reshape(4, 1, 1, 1)  # tanh x = 2 σ(2x) - 1, and exp is the faster
+    """One step, from z = x W + b + h U and the memory cell c. Returns the new h, c and tanh c.
+
+    z is indexed [gate, copy, row, unit], and is overwritten with the gates' values.
+    """
+    # A gate is 1 / (1 + exp(-z)), and the candidate is tanh z = 2 / (1 + exp(-2z)) - 1. One exp serves all.
+    scale = np.array([1, 1, 1, 2], z.dtype).reshape(4, 1, 1, 1)
     z *= -scale
     np.exp(z, out=z)
     z += 1
-    i, f, o, g = np.divide(scale, z, out=z)
-    g -= 1
-    c = f * c + i * g
-    squashed = np.tanh(c)
-    return o * squashed, c, squashed
+    np.divide(scale, z, out=z)
+    input_gate, forget_gate, output_gate, candidate = z
+    candidate -= 1
+    c = forget_gate * c + input_gate * candidate
+    tanh_c = np.tanh(c)
+    return output_gate * tanh_c, c, tanh_c
 
 
 @with_backward
 def recur(inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest) -> tuple[np.ndarray, Backward]:
-    """h at each node of a forest, from `inputs` = x W + b. A root continues from the zero state."""
-    # One extra row, which stays zero, is what NO_PARENT indexes.
-    h, c = np.zeros((2, len(inputs), inputs.shape[1] + 1, recurrent.shape[1]), inputs.dtype)
-    saved = []
+    """h[copy, position, unit] at each node of a forest. A root goes on from the zero state.
+
+    inputs       [copy, position, 4 × unit], which is x W + b
+    recurrent    [copy, unit, 4 × unit], which is U
+    """
+    copies, positions, _ = inputs.shape
+    units = recurrent.shape[1]
+    # One extra position, which stays zero, is what NO_PARENT indexes.
+    h = np.zeros((copies, positions + 1, units), inputs.dtype)
+    c = np.zeros_like(h)
+    saved = []  # for the backward pass, at each depth
     for level in forest.levels:
         parents = forest.parents[level]
         z = np.matmul(h.take(parents, axis=1), by_gate(recurrent), order="C")
         z += by_gate(inputs[:, level])
         old_c = c.take(parents, axis=1)
-        h[:, level], c[:, level], squashed = cell(z, old_c)
-        saved.append((z, old_c, squashed))
+        h[:, level], c[:, level], tanh_c = cell(z, old_c)
+        saved.append((z, old_c, tanh_c))
 
     def backward(upstream: np.ndarray) -> list[np.ndarray]:
         d_inputs = np.empty_like(inputs)
         transposed = np.ascontiguousarray(recurrent.swapaxes(1, 2))
-        h_from_children = c_from_children = np.zeros((), inputs.dtype)
-        for depth, level in reversed(list(enumerate(forest.levels))):
-            gates, old_c, squashed = saved[depth]
-            i, f, o, g = gates
-            d_h = upstream[:, level] + h_from_children
-            d_c = d_h * o * (1 - squashed * squashed) + c_from_children
-            d_i, d_f, d_o, d_g = d_z = gates * (1 - gates)
-            d_i *= d_c * g
-            d_f *= d_c * old_c
-            d_o *= d_h * squashed
-            np.multiply(d_c * i, 1 - g * g, out=d_g)
+        d_h_from_children = np.zeros((), inputs.dtype)  # the deepest nodes have none
+        d_c_from_children = np.zeros((), inputs.dtype)
+        for depth in reversed(range(len(forest.levels))):
+            level = forest.levels[depth]
+            gates, old_c, tanh_c = saved[depth]
+            input_gate, forget_gate, output_gate, candidate = gates
+            d_h = upstream[:, level] + d_h_from_children
+            d_c = d_h * output_gate * (1 - tanh_c * tanh_c) + d_c_from_children
+
+            d_z = gates * (1 - gates)  # the sigmoid's slope; its four parts are finished in place
+            d_input_gate, d_forget_gate, d_output_gate, d_candidate = d_z
+            d_input_gate *= d_c * candidate
+            d_forget_gate *= d_c * old_c
+            d_output_gate *= d_h * tanh_c
+            np.multiply(d_c * input_gate, 1 - candidate * candidate, out=d_candidate)  # with tanh's slope
             by_gate(d_inputs)[:, :, level] = d_z
-            if depth:
-                h_from_children = forest.sum_by_parent(depth, d_inputs[:, level] @ transposed)
-                c_from_children = forest.sum_by_parent(depth, d_c * f)
-        return [d_inputs, h.take(forest.parents, axis=1).swapaxes(1, 2) @ d_inputs]
+
+            if depth > 0:
+                d_h_from_children = forest.sum_by_parent(depth, d_inputs[:, level] @ transposed)
+                d_c_from_children = forest.sum_by_parent(depth, d_c * forget_gate)
+        d_recurrent = h.take(forest.parents, axis=1).swapaxes(1, 2) @ d_inputs
+        return [d_inputs, d_recurrent]
 
     return h[:, :-1], backward
 
@@ -138,7 +172,8 @@ def lstm(weights: Weights, name: str, x: Tensor, forest: Forest) -> Tensor:
 def blstm_weights(rng: np.random.Generator, name: str, layers: int, inputs: int, size: int) -> Weights:
     weights: Weights = {}
     for layer in range(layers):
-        weights |= lstm_weights(rng, f"{name}.{layer}", 2, 2 * size if layer else inputs, size)
+        layer_inputs = inputs if layer == 0 else 2 * size
+        weights |= lstm_weights(rng, f"{name}.{layer}", 2, layer_inputs, size)
     return weights
 
 
@@ -151,13 +186,23 @@ def blstm(
     dropout: Dropout,
     residual: bool = False,
 ) -> Tensor:
-    """[forward; backward] for each row of `x`, which holds sequences of these sizes end to end."""
-    forest, ends = Forest.of_chains(sizes), np.cumsum(sizes)
-    mirrored = np.repeat(2 * ends - sizes - 1, sizes) - np.arange(len(x))
-    reading_order = np.stack([forest.order, mirrored[forest.order]])
-    back_in_order = np.stack([forest.position, len(x) + forest.position[mirrored]], axis=1)
+    """[forward; backward] for each row of `x`, which holds sequences of these sizes end to end.
+
+    With `residual`, each layer after the first adds its input to its output.
+    """
+    tokens = len(x)
+    forest = Forest.of_chains(sizes)
+    ends = np.cumsum(sizes)
+    starts = ends - sizes
+    # For each token, the one that is as far from its sequence's end as it is from the start.
+    mirrored = np.repeat(starts + ends - 1, sizes) - np.arange(tokens)
+    reading_order = np.stack([forest.order, mirrored[forest.order]])  # [direction, position]
+    # [token, direction]: where the token's outputs are, once the directions' are laid end to end.
+    back_in_order = np.stack([forest.position, tokens + forest.position[mirrored]], axis=1)
     for layer in range(layers):
-        h = lstm(weights, f"{name}.{layer}", take_rows(dropout(x), index=reading_order), forest)
-        y = take_rows(h.reshape((2 * len(x), -1)), index=back_in_order).reshape((len(x), -1))
-        x = x + y if residual and layer else y
+        inputs = take_rows(dropout(x), index=reading_order)
+        h = lstm(weights, f"{name}.{layer}", inputs, forest)  # [direction, position, unit]
+        end_to_end = h.reshape((2 * tokens, -1))
+        y = take_rows(end_to_end, index=back_in_order).reshape((tokens, -1))
+        x = x + y if residual and layer > 0 else y
     return x

@@ -23,7 +23,8 @@ def stack_lstm_weights(
 ) -> Weights:
     weights = {f"{name}.guard": normal(rng, copies, 1, inputs, scale=0.1)}
     for layer in range(layers):
-        weights |= lstm_weights(rng, f"{name}.{layer}", copies, size if layer else inputs, size)
+        layer_inputs = inputs if layer == 0 else size
+        weights |= lstm_weights(rng, f"{name}.{layer}", copies, layer_inputs, size)
         # At Glorot's scale the top's own input all but fades in two layers, and learning starts slowly.
         weights[f"{name}.{layer}.matrix"] *= 3
     return weights
@@ -34,7 +35,7 @@ def replay_stack_lstm(
 ) -> Tensor:
     """The output at each position of the forest, whose node k pushes `x[:, pushed[k]]`, or GUARD."""
     values = anp.concatenate([weights[f"{name}.guard"], x], axis=1)
-    x = take_rows(values, index=pushed[forest.order] - GUARD)
+    x = take_rows(values, index=pushed[forest.order] + 1)  # GUARD becomes row 0
     for layer in range(layers):
         x = lstm(weights, f"{name}.{layer}", dropout(x), forest)
     return x
@@ -53,11 +54,13 @@ class LiveStackLSTM:
         ]
         recurrent = weights[f"{name}.0.recurrent"]
         copies, size, _ = recurrent.shape
+        room = 2 * rows * slots
         # h and c, each indexed [layer, copy, state, unit]. State 0 is the zero state.
-        self.states = np.zeros((2, layers, copies, 2 * rows * slots, size), recurrent.dtype)
-        self.count = 1
-        self.pointers = np.zeros((rows, slots), int)
-        self.write(np.zeros(1, int), 0, 0, weights[f"{name}.guard"])
+        self.states = np.zeros((2, layers, copies, room, size), recurrent.dtype)
+        self.count = 1  # of the states in use
+        self.pointers = np.zeros((rows, slots), int)  # the state in each slot
+        # The guard is pushed once, in the first row, and the other rows share its state.
+        self.write(np.array([0]), 0, 0, weights[f"{name}.guard"])
         self.pointers[:, 0] = self.pointers[0, 0]
 
     def write(
@@ -68,14 +71,19 @@ class LiveStackLSTM:
             return
         if self.count + len(rows) > self.states.shape[3]:
             self._make_room(len(rows))
-        source, target = self.pointers[rows, below], slice(self.count, self.count + len(rows))
-        self.pointers[rows, slots], self.count = np.arange(target.start, target.stop), target.stop
-        for (matrix, bias, recurrent), h, c in zip(self.layers, *self.states):
+        source = self.pointers[rows, below]
+        target = slice(self.count, self.count + len(rows))
+        self.pointers[rows, slots] = np.arange(target.start, target.stop)
+        self.count = target.stop
+        h_by_layer, c_by_layer = self.states
+        for (matrix, bias, recurrent), h, c in zip(self.layers, h_by_layer, c_by_layer):
             z = np.matmul(x, matrix, order="C")
             z += bias
             z += np.matmul(h.take(source, axis=1), recurrent, order="C")
-            x, c[:, target], _ = cell(z, c.take(source, axis=1))
-            h[:, target] = x
+            new_h, new_c, _ = cell(z, c.take(source, axis=1))
+            h[:, target] = new_h
+            c[:, target] = new_c
+            x = new_h  # the next layer's input
 
     def _make_room(self, needed: int) -> None:
         """Keeps only the states that some slot points at."""
@@ -83,10 +91,14 @@ class LiveStackLSTM:
         *outer, _, size = self.states.shape
         states = np.empty((*outer, 2 * len(kept) + 8 * needed, size), self.states.dtype)
         states[..., : len(kept), :] = self.states.take(kept, axis=3)
-        self.states, self.count, self.pointers = states, len(kept), places.reshape(self.pointers.shape)
+        self.states = states
+        self.count = len(kept)
+        self.pointers = places.reshape(self.pointers.shape)
 
     def read(self, rows: np.ndarray, slots: np.ndarray | int) -> np.ndarray:
-        return self.states[0, -1].take(self.pointers[rows, slots], axis=1)
+        """The last layer's h in these slots, indexed [copy, row, unit]."""
+        h_by_layer = self.states[0]
+        return h_by_layer[-1].take(self.pointers[rows, slots], axis=1)
 
     def take(self, rows: np.ndarray) -> "LiveStackLSTM":
         """Copies of these rows' stacks. This object must not be written to afterwards."""
@@ -114,22 +126,27 @@ def compose_all(
 
     Arc k composes the earlier vectors `heads[k]` and `dependents[k]` with `relations[:, k]`. As in any
     parse, a vector is a head at most once, and a dependent at most once.
+    The vectors and the relations are indexed [copy, which, unit].
     """
     copies, count, size = words.shape
+    # A vector's height is the longest chain of arcs that it waits for. Arcs of one height run together.
     heights = [0] * count
     for head, dependent in zip(heads, dependents):
         heights.append(max(heights[head], heights[dependent]) + 1)
     order, _, levels = by_level(np.array(heights[count:], int) - 1)
-    head_of, dependent_of = np.array(heads, int), np.array(dependents, int)
+    head_of = np.array(heads, int)
+    dependent_of = np.array(dependents, int)
     values = np.concatenate([words, np.empty((copies, len(heads), size), words.dtype)], axis=1)
     for level in levels:
         arcs = order[level]
-        ends = values[:, head_of[arcs]], values[:, dependent_of[arcs]]
-        values[:, count + arcs] = compose(*ends, relations[:, arcs], matrix, bias)
+        head_values = values[:, head_of[arcs]]
+        dependent_values = values[:, dependent_of[arcs]]
+        values[:, count + arcs] = compose(head_values, dependent_values, relations[:, arcs], matrix, bias)
 
     def backward(upstream: np.ndarray) -> list[np.ndarray]:
-        d_values, d_relations = upstream.copy(), np.empty_like(relations)
-        d_z = 1 - values[:, count:] ** 2
+        d_values = upstream.copy()
+        d_relations = np.empty_like(relations)
+        d_z = 1 - values[:, count:] ** 2  # tanh's slope at each arc, which the loop turns into the gradient
         for level in reversed(levels):
             arcs = order[level]
             d_z[:, arcs] *= d_values[:, count + arcs]
@@ -138,6 +155,8 @@ def compose_all(
             d_values[:, dependent_of[arcs]] += d_joined[..., size : 2 * size]
             d_relations[:, arcs] = d_joined[..., 2 * size :]
         joined = np.concatenate([values[:, head_of], values[:, dependent_of], relations], axis=-1)
-        return [d_values[:, :count], d_relations, joined.swapaxes(1, 2) @ d_z, d_z.sum(axis=1, keepdims=True)]
+        d_matrix = joined.swapaxes(1, 2) @ d_z
+        d_bias = d_z.sum(axis=1, keepdims=True)
+        return [d_values[:, :count], d_relations, d_matrix, d_bias]
 
     return values, backward

@@ -11,7 +11,8 @@ from refparse.corpus.trees import NO_HEAD, ROOT
 if TYPE_CHECKING:
     from refparse.plain.zhou import State
 
-SHIFT, REDUCE, LEFT_ARC, RIGHT_ARC = MOVES = range(4)
+MOVES = range(4)
+SHIFT, REDUCE, LEFT_ARC, RIGHT_ARC = MOVES
 MOVE_NAMES = ("shift", "reduce", "left-arc", "right-arc")
 IDLE = -1  # the move of a sentence that sits a step out
 
@@ -19,7 +20,7 @@ IDLE = -1  # the move of a sentence that sits a step out
 class Step(NamedTuple):
     """What one step did, for everything that follows the states."""
 
-    moves: np.ndarray
+    moves: np.ndarray  # of each sentence
     pushed: np.ndarray  # the sentences that pushed a word
     attached: np.ndarray  # the sentences that built an arc
     heads: np.ndarray  # that arc's ends, for each of `attached`
@@ -27,16 +28,18 @@ class Step(NamedTuple):
 
 
 class StateBatch:
+    """A state for each sentence, changed in place. The first axis of every array is the sentence's row."""
+
     def __init__(self, lengths: Sequence[int] | np.ndarray, single_root: bool) -> None:
         self.lengths = np.asarray(lengths)
         self.single_root = single_root
         self.rows = np.arange(len(lengths))
         shape = len(lengths), self.lengths.max() + 1
-        self.stack = np.full(shape, ROOT)
+        self.stack = np.full(shape, ROOT)  # [row, height]
         self.depth = np.zeros_like(self.rows)  # where in `stack` its top is
-        self.front = np.ones_like(self.rows)
-        self.heads = np.full(shape, NO_HEAD)
-        self.headless = np.zeros_like(self.rows)  # words on the stack that have no head
+        self.front = np.ones_like(self.rows)  # b
+        self.heads = np.full(shape, NO_HEAD)  # [row, dependent]
+        self.headless = np.zeros_like(self.rows)  # how many words on the stack have no head
 
     @property
     def top(self) -> np.ndarray:
@@ -53,28 +56,41 @@ class StateBatch:
 
     def permitted(self) -> np.ndarray:
         """Eq. 2, indexed [sentence, move]."""
-        has_words, has_head = self.front <= self.lengths, self.top_has_head
+        has_words = self.front <= self.lengths
+        has_head = self.top_has_head
         left_arc = has_words & (self.depth > 0) & ~has_head
         return np.array([has_words, has_head, left_arc, has_words]).T
 
     def legal(self) -> np.ndarray:
         """The moves after which a tree stays reachable, indexed [sentence, move]."""
-        legal, before_last = self.permitted(), self.front < self.lengths
+        legal = self.permitted()
+        before_last = self.front < self.lengths
+        # Once the last word has left the buffer, no word can get a head.
         legal[:, SHIFT] = before_last
         legal[:, RIGHT_ARC] &= before_last | (self.headless == 0)
-        if self.single_root:
-            legal[:, REDUCE] &= (self.heads[self.rows, self.top] != ROOT) | (self.front > self.lengths)
+        if self.single_root:  # ROOT's child stays on the stack until the buffer is empty
+            top_is_roots_child = self.heads[self.rows, self.top] == ROOT
+            legal[:, REDUCE] &= ~top_is_roots_child | (self.front > self.lengths)
         return legal
 
     def apply(self, moves: np.ndarray) -> Step:
-        s, b = self.top, self.front
-        shift, left, right = moves == SHIFT, moves == LEFT_ARC, moves == RIGHT_ARC
-        pushed, attached = np.flatnonzero(shift | right), np.flatnonzero(left | right)
-        heads, dependents = np.where(left, b, s)[attached], np.where(left, s, b)[attached]
+        """Each sentence takes its move, or sits the step out if that is IDLE."""
+        s = self.top
+        b = self.front
+        is_shift = moves == SHIFT
+        is_left = moves == LEFT_ARC
+        is_right = moves == RIGHT_ARC
+
+        attached = np.flatnonzero(is_left | is_right)
+        heads = np.where(is_left, b, s)[attached]
+        dependents = np.where(is_left, s, b)[attached]
         self.heads[attached, dependents] = heads
-        self.headless += shift
-        self.headless -= left
-        self.depth -= left | (moves == REDUCE)
+        self.headless[is_shift] += 1
+        self.headless[is_left] -= 1
+
+        pops = is_left | (moves == REDUCE)
+        self.depth[pops] -= 1
+        pushed = np.flatnonzero(is_shift | is_right)
         self.depth[pushed] += 1
         self.stack[pushed, self.depth[pushed]] = b[pushed]
         self.front[pushed] += 1
@@ -89,9 +105,11 @@ class StateBatch:
         return taken
 
     def state(self, row: int) -> "State":
+        """One sentence's state, in its plain form."""
         from refparse.plain.zhou import State  # only here: it imports autograd, which the decoders must not
 
-        stack, heads = self.stack[row, : self.depth[row] + 1], self.heads[row, : self.lengths[row] + 1]
+        stack = self.stack[row, : self.depth[row] + 1]
+        heads = self.heads[row, : self.lengths[row] + 1]
         return State(tuple(stack.tolist()), int(self.front[row]), tuple(heads.tolist()))
 
 
@@ -99,7 +117,7 @@ NO_LABEL = -1
 
 
 class GoldTree(NamedTuple):
-    """In a partly annotated tree, the other words have NO_HEAD and NO_LABEL."""
+    """Each word's head, and its label's number. A word that is not annotated has NO_HEAD and NO_LABEL."""
 
     heads: np.ndarray
     labels: np.ndarray
@@ -114,13 +132,18 @@ GoldTrees = Sequence[GoldTree]
 
 
 class Actions:
+    """The numbered actions: Shift, Reduce, Left-Arc with each label, and Right-Arc with each label."""
+
     def __init__(self, under_root: np.ndarray, under_word: np.ndarray) -> None:
         """The arguments say, for each label, whether an arc from ROOT, or from a word, may carry it."""
         labels = np.arange(len(under_root))
+        # The move and the label of each action.
         self.move = np.concatenate([[SHIFT, REDUCE], np.repeat([LEFT_ARC, RIGHT_ARC], len(labels))])
         self.label = np.concatenate([[NO_LABEL, NO_LABEL], labels, labels])
         self.of_move = self.move == np.array(MOVES)[:, None]  # [move, action]
-        self._under_root, self._under_word = under_root, under_word
+        self._under_root = under_root
+        self._under_word = under_word
+        # Whether each action's label fits its head. Only Right-Arc's head can be ROOT.
         self._word_on_top = np.concatenate([[True, True], under_word, under_word])
         self._root_on_top = np.concatenate([[True, True], under_word, under_root])
 
@@ -133,7 +156,8 @@ class Actions:
 
     def legal(self, states: StateBatch) -> np.ndarray:
         """Indexed [sentence, action]."""
-        label_fits = np.where((states.top == ROOT)[:, None], self._root_on_top, self._word_on_top)
+        top_is_root = states.top == ROOT
+        label_fits = np.where(top_is_root[:, None], self._root_on_top, self._word_on_top)
         return states.legal()[:, self.move] & label_fits
 
     def optimal(
@@ -143,11 +167,15 @@ class Actions:
 
         `costs` is indexed [sentence, move], and the gold arrays [sentence, dependent].
         """
-        s, b = states.top, np.minimum(states.front, states.lengths)
-        optimal = self.legal(states) & (costs == 0)[:, self.move]
+        s = states.top
+        b = np.minimum(states.front, states.lengths)  # any word will do for an empty buffer
+        optimal = self.legal(states) & (costs == 0)[:, self.move]  # [sentence, action]
         for move, head, dependent in ((LEFT_ARC, b, s), (RIGHT_ARC, s, b)):
-            labelled = optimal & self.of_move[move]
-            right_label = labelled & (self.label == gold_labels[states.rows, dependent][:, None])
-            is_gold = (gold_heads[states.rows, dependent] == head) & right_label.any(axis=1)
-            optimal[is_gold] &= (right_label | ~labelled)[is_gold]
+            of_this_move = optimal & self.of_move[move]
+            gold_label = gold_labels[states.rows, dependent]
+            with_gold_label = of_this_move & (self.label == gold_label[:, None])
+            arc_is_gold = gold_heads[states.rows, dependent] == head
+            can_be_right = arc_is_gold & with_gold_label.any(axis=1)  # [sentence]
+            with_another_label = of_this_move & ~with_gold_label
+            optimal[can_be_right] &= ~with_another_label[can_be_right]
         return optimal

@@ -12,11 +12,16 @@ from refparse.transitions.future_reward import CubicRewards
 
 
 class LiteralRewards:
+    """Lines 4 to 7 of Algorithm 3, with the corrected theorem's sets. Used as `CubicRewards` is."""
+
     def __init__(self, matrices: Sequence[np.ndarray], states: StateBatch, semiring: Semiring) -> None:
-        self.matrices, self.states, self.semiring = matrices, states, semiring
+        self.matrices = matrices
+        self.states = states
+        self.semiring = semiring
 
     @staticmethod
     def sets(state: zhou.State, move: int) -> zhou.Constraints:
+        """The arcs that are required, and forbidden, after the move."""
         return zhou.corrected_theorem(state.after(move))
 
     def take(self, rows: np.ndarray, states: StateBatch) -> "LiteralRewards":
@@ -26,10 +31,12 @@ class LiteralRewards:
         """Nothing is carried from one step to the next."""
 
     def rewards(self) -> np.ndarray:
-        states, permitted = self.states, self.states.permitted()
+        states = self.states
+        permitted = states.permitted()
         rewards = np.full(permitted.shape, self.semiring.zero, self.matrices[0].dtype)
         for move in MOVES:
-            if rows := np.flatnonzero(permitted[:, move]).tolist():
+            rows = np.flatnonzero(permitted[:, move]).tolist()
+            if rows:
                 sets = [self.sets(states.state(row), move) for row in rows]
                 matrices = [self.matrices[row] for row in rows]
                 rewards[rows, move] = constraint_prob(matrices, sets, self.semiring, states.single_root)
@@ -44,13 +51,17 @@ class PrintedEq8Rewards(LiteralRewards):
     def rewards(self) -> np.ndarray:
         """Every run must still end in a tree. So an illegal move has no reward, whatever the sets admit,
         and where they admit no tree after any legal move, the classifier decides alone."""
-        zero, legal = self.semiring.zero, self.states.legal()
+        zero = self.semiring.zero
+        legal = self.states.legal()
         rewards = np.where(legal, super().rewards(), zero)
-        return np.where(legal & (rewards == zero).all(axis=1, keepdims=True), self.semiring.one, rewards)
+        admits_no_tree = (rewards == zero).all(axis=1, keepdims=True)
+        return np.where(legal & admits_no_tree, self.semiring.one, rewards)
 
 
 class PrintedTheoremRewards(PrintedEq8Rewards):
-    sets = staticmethod(lambda state, move: zhou.printed_theorem(state.after(move)))
+    @staticmethod
+    def sets(state: zhou.State, move: int) -> zhou.Constraints:
+        return zhou.printed_theorem(state.after(move))
 
 
 ENGINES: dict[str, type[CubicRewards | LiteralRewards]] = {"cubic": CubicRewards, "literal": LiteralRewards}

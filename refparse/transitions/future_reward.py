@@ -24,7 +24,8 @@ class CubicRewards:
     """
 
     def __init__(self, matrices: Sequence[np.ndarray], states: StateBatch, semiring: Semiring) -> None:
-        self.states, self.semiring = states, semiring
+        self.states = states
+        self.semiring = semiring
         zero, one, times, _, total = semiring
         f, lengths = pad(matrices, zero)
         chart = eisner(f, semiring, single_root=False)  # only spans without ROOT are read
@@ -32,7 +33,8 @@ class CubicRewards:
         # Spans over i..j, indexed [i, j, sentence]: headed at i; headed at j; and holding the arc j → i.
         self.R, self.L, self.IL = np.full((3, *self.f.shape), zero, f.dtype)
         i, j = np.triu_indices(len(f))
-        self.R[i, j], self.L[i, j] = chart.right_from[j - i, i], chart.left_from[j - i, i]
+        self.R[i, j] = chart.right_from[j - i, i]
+        self.L[i, j] = chart.left_from[j - i, i]
         self.IL[i, j] = chart.arc_left_to[j - i, j]
         self.V, self.W = np.full((2, *self.f.shape), zero, f.dtype)  # [depth, position, sentence]
         self.built = np.full(len(lengths), one, f.dtype)  # the product over Σ
@@ -48,22 +50,25 @@ class CubicRewards:
 
     def take(self, rows: np.ndarray, states: StateBatch) -> "CubicRewards":
         """Copies of these rows, with room for one more step."""
-        taken, depths = copy.copy(self), np.arange(states.depth.max() + 2).clip(max=len(self.V) - 1)
-        taken.V, taken.W = (each[depths].take(rows, axis=2) for each in (self.V, self.W))
+        taken = copy.copy(self)
+        depths = np.arange(states.depth.max() + 2).clip(max=len(self.V) - 1)
+        taken.V = self.V[depths].take(rows, axis=2)
+        taken.W = self.W[depths].take(rows, axis=2)
         for name in ("sentences", "built", "finished"):
             setattr(taken, name, getattr(self, name).take(rows, axis=-1))
         taken.states = states
         return taken
 
     def advance(self, step: Step) -> None:
-        zero, times = self.semiring.zero, self.semiring.times
+        zero, _, times, _, _ = self.semiring
         arcs = self.f[step.heads, step.dependents, self.sentences[step.attached]]
         self.built[step.attached] = times(self.built[step.attached], arcs)
-        if self.states.single_root:
+        if self.states.single_root:  # a ROOT that has its child takes no other
             rooted = step.attached[step.heads == ROOT]
             self.V[0][:, rooted] = self.finished[:, rooted]
             self.W[0][:, rooted] = self.finished[:, rooted] = zero
-        if not (rows := step.pushed).size:
+        rows = step.pushed
+        if not rows.size:
             return
         if self.sentences is self.states.rows:  # no row is a copy
             self._push(rows, step.moves)
@@ -71,20 +76,23 @@ class CubicRewards:
         # Rivals in a beam mostly have the same stack, and one of them works for all.
         seen: dict[tuple[object, ...], int] = {}
         depth = self.states.depth[rows]
-        twins = [
-            seen.setdefault((self.sentences[row], step.moves[row], self.V[d - 1, s:, row].tobytes(), d), row)
-            for row, d, s in zip(rows, depth, self.states.top[rows])
-        ]
+        twins = []  # for each row, the first that is like it
+        for row, d, s in zip(rows, depth, self.states.top[rows]):
+            below = self.V[d - 1, s:, row].tobytes()
+            twins.append(seen.setdefault((self.sentences[row], step.moves[row], below, d), row))
         self._push(np.unique(twins), step.moves)
-        self.V[depth, :, rows], self.W[depth, :, rows] = self.V[depth, :, twins], self.W[depth, :, twins]
+        self.V[depth, :, rows] = self.V[depth, :, twins]
+        self.W[depth, :, rows] = self.W[depth, :, twins]
 
     def _push(self, rows: np.ndarray, moves: np.ndarray) -> None:
         _, _, times, _, total = self.semiring
         # leave[j] = V'[j] if s has a head, else Σ over h ≥ j of L[j, h] f[h, s] V'[h]
         leave = self.V[self.states.depth[rows] - 1, :, rows].T.copy()
         headless = moves[rows] == SHIFT
-        if (shifted := rows[headless]).size:
-            s, sentences = self.states.top[shifted], self.sentences[shifted]
+        shifted = rows[headless]
+        if shifted.size:
+            s = self.states.top[shifted]
+            sentences = self.sentences[shifted]
             later = slice(s.min() + 1, None)
             via_head = times(self.f[later, s, sentences], leave[later, headless])
             spans = self.L[later, later, sentences].swapaxes(0, 1)
@@ -94,27 +102,37 @@ class CubicRewards:
     def _fill(self, rows: np.ndarray, V: np.ndarray) -> None:
         """Stores V and W for the top s of each of these stacks. V comes in as `leave`."""
         zero, _, times, plus, total = self.semiring
-        s, depth, last = self.states.top[rows], self.states.depth[rows], self.states.lengths[rows].max()
+        s = self.states.top[rows]
+        depth = self.states.depth[rows]
+        sentences = self.sentences[rows]
         first = s.min() + 1
-        words, sentences = slice(first, last + 1), self.sentences[rows]
-        L, R = self.L[words, words].take(sentences, axis=2), self.R[words, words].take(sentences, axis=2)
+        last = self.states.lengths[rows].max()
+        words = slice(first, last + 1)  # those that any of these rows has in its buffer
+        L = self.L[words, words].take(sentences, axis=2)
+        R = self.R[words, words].take(sentences, axis=2)
         from_s = self.f[s, :, sentences].T
         W, via_dependent = np.full((2, *V.shape), zero, V.dtype)
         for j in range(last, first - 1, -1):
-            k = j - first
+            k = j - first  # where word j is in L and R
             # W[j] = Σ over e ≥ j of R[j, e] V[e + 1]
             W[j] = total(times(R[k, k:], V[j + 1 : last + 2]))
             # V[j] = leave[j] + Σ over d ≥ j of L[j, d] f[s, d] W[d]
             via_dependent[j] = times(from_s[j], W[j])
             V[j] = plus(V[j], total(times(L[k, k:], via_dependent[j : last + 1])))
-        self.V[depth, :, rows], self.W[depth, :, rows] = V.T, W.T
+        self.V[depth, :, rows] = V.T
+        self.W[depth, :, rows] = W.T
 
     def rewards(self) -> np.ndarray:
         zero, _, times, _, total = self.semiring
         states = self.states
-        rows, depth, s, b = states.rows, states.depth, states.top, states.front
-        has_head, below = states.top_has_head, self.V[depth - 1, b, rows]
-        sentences, rest = self.sentences, np.empty((len(rows), len(MOVES)), self.f.dtype)
+        rows = states.rows
+        sentences = self.sentences
+        depth = states.depth
+        s = states.top
+        b = states.front
+        has_head = states.top_has_head
+        below = self.V[depth - 1, b, rows]  # V'[b]
+        rest = np.empty((len(rows), len(MOVES)), self.f.dtype)  # over the arcs that are not yet built
         rest[:, SHIFT] = total(times(self.IL[b, :, sentences].T, self.V[depth, :, rows].T))
         rest[:, REDUCE] = np.where(has_head, below, zero)
         rest[:, LEFT_ARC] = np.where(has_head | (s == ROOT), zero, times(self.f[b, s, sentences], below))
@@ -123,7 +141,10 @@ class CubicRewards:
 
 
 def gold_scores(heads: Sequence[int] | np.ndarray) -> np.ndarray:
-    return (np.arange(len(heads) + 1)[:, None] == [NO_HEAD, *heads]).astype(np.float32)
+    """A score matrix with 1 for each gold arc, and 0 for every other."""
+    nodes = np.arange(len(heads) + 1)
+    is_gold = nodes[:, None] == [NO_HEAD, *heads]
+    return is_gold.astype(np.float32)
 
 
 class Oracle(CubicRewards):
