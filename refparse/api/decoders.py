@@ -1,7 +1,7 @@
 """The decoders for one sentence, always in float64.
 
-`scores[h, d]` is the score of the arc from head h to dependent d, with ROOT at 0; -inf forbids the arc.
-The diagonal and column 0 are ignored. Arcs are (head, dependent) pairs.
+`scores[h, d]` is the score of the arc from head h to dependent d, with ROOT at 0; -inf forbids the arc,
+as does a masked array's mask. The diagonal and column 0 are ignored. Arcs are (head, dependent) pairs.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -14,12 +14,20 @@ from numpy.typing import ArrayLike
 from refparse import batch
 from refparse.charts.eisner import constrained, pad
 from refparse.charts.sampling import nonprojective_samples, projective_samples
-from refparse.charts.scores import centred, checked_arcs, checked_count, checked_matrix
+from refparse.charts.scores import (
+    centred,
+    check_switches,
+    checked_arcs,
+    checked_count,
+    checked_list,
+    checked_matrix,
+)
 from refparse.corpus.trees import Arc
 from refparse.models.systems import READINGS
 from refparse.runtime.errors import InputError, NoTreeError
 from refparse.search.mixing import Mixing
-from refparse.transitions.arc_eager import MOVE_NAMES
+from refparse.transitions.arc_eager import MOVE_NAMES, StateBatch
+from refparse.transitions.future_reward import CubicRewards
 
 ACTIONS = MOVE_NAMES
 
@@ -47,7 +55,9 @@ def k_best_trees(
     projective: bool = True,
 ) -> list[batch.Tree]:
     """The k highest-scoring trees, best first. The list is shorter where fewer exist."""
-    return batch.k_best(_allowed(scores, required, forbidden), checked_count(k), single_root, projective)
+    check_switches(single_root=single_root, projective=projective)
+    matrix = _allowed(scores, required, forbidden)
+    return batch.k_best(matrix, checked_count(k), single_root, projective)
 
 
 def log_partition(
@@ -59,19 +69,29 @@ def log_partition(
     projective: bool = True,
 ) -> float:
     """log Σ exp(score) over all trees; -inf if there is none. Under autograd, its gradient is `marginals`."""
-    if type(scores).__module__.startswith("autograd."):
-        from refparse.nn.autodiff import with_backward
-
-        trees: dict[str, Any] = {"single_root": single_root, "projective": projective}
-        trees |= {"required": list(required), "forbidden": list(forbidden)}
-
-        def with_gradient(f: np.ndarray) -> tuple[Any, Any]:
-            log_z = log_partition(f, **trees)
-            return log_z, lambda upstream: [upstream * marginals(f, **trees).astype(f.dtype)]
-
-        return with_backward(with_gradient)(scores)
+    if type(scores).__module__.startswith("autograd."):  # asked by name, so as not to import autograd
+        return _traced_log_partition(
+            scores,
+            required=checked_list(required, "required must be a collection of arcs"),
+            forbidden=checked_list(forbidden, "forbidden must be a collection of arcs"),
+            single_root=single_root,
+            projective=projective,
+        )
     matrix = _allowed(scores, required, forbidden)
     return batch.log_partitions([matrix], single_root=single_root, projective=projective)[0]
+
+
+def _traced_log_partition(scores: Any, **tree_set: Any) -> Any:
+    """`log_partition` as an operation of autograd, whose gradient is the marginals."""
+    from refparse.nn.autodiff import with_backward
+
+    def forward(f: np.ndarray) -> tuple[Any, Any]:
+        def backward(upstream: np.ndarray) -> list[np.ndarray]:
+            return [upstream * marginals(f, **tree_set).astype(f.dtype)]
+
+        return log_partition(f, **tree_set), backward
+
+    return with_backward(forward)(scores)
 
 
 def marginals(
@@ -96,14 +116,17 @@ def entropy(
     projective: bool = True,
 ) -> float:
     """In nats: log Z less the expected score. Raises NoTreeError if there is no tree."""
+    check_switches(single_root=single_root, projective=projective)
     f, lengths = pad([_allowed(scores, required, forbidden)])
-    f, charts = centred(f)[0], batch.charts_of(projective)
-    with np.errstate(over="ignore"):
+    f, _ = centred(f)  # which changes no tree's probability
+    charts = batch.charts_of(projective)
+    with batch.ignoring_overflow():
         (log_z,), probabilities = charts.log_partitions_and_marginals(f, lengths, single_root)
     if log_z == -np.inf:
         raise NoTreeError("no tree satisfies the constraints")
-    is_used = probabilities > 0
-    return max(0.0, float(log_z - probabilities[is_used] @ f[is_used]))
+    is_used = probabilities > 0  # a forbidden arc would add 0 × -inf
+    expected_score = probabilities[is_used] @ f[is_used]
+    return max(0.0, float(log_z - expected_score))
 
 
 def sample_trees(
@@ -117,42 +140,48 @@ def sample_trees(
     projective: bool = True,
 ) -> list[batch.Tree]:
     """Independent draws, in proportion to exp(score). Raises NoTreeError if there is no tree."""
-    for name, value in (("count", count), ("seed", 0 if seed is None else seed)):
-        if not isinstance(value, int | np.integer) or value < 0:
-            raise InputError(f"{name} must be a whole number of at least 0, not {value!r}")
-    f, _ = pad([_allowed(scores, required, forbidden)])
-    best_tree(f[:, :, 0], single_root=single_root, projective=projective)  # raises if there is none
-    draw, rng = projective_samples if projective else nonprojective_samples, np.random.default_rng(seed)
-    with np.errstate(over="ignore"):
-        return batch.with_scores(draw(centred(f)[0], count, single_root, rng).tolist(), f)
+    _check_whole_number("count", count)
+    if seed is not None:
+        _check_whole_number("seed", seed)
+    matrix = _allowed(scores, required, forbidden)
+    best_tree(matrix, single_root=single_root, projective=projective)  # raises if there is none
+    f, _ = pad([matrix])
+    draw = projective_samples if projective else nonprojective_samples
+    with batch.ignoring_overflow():
+        centred_f, _ = centred(f)
+        heads = draw(centred_f, count, single_root, np.random.default_rng(seed))  # [sample, word]
+        return batch.with_scores(heads.tolist(), f)
+
+
+def _check_whole_number(name: str, value: int) -> None:
+    if not isinstance(value, int | np.integer) or value < 0:
+        raise InputError(f"{name} must be a whole number of at least 0, not {value!r}")
 
 
 def future_rewards(
-    scores: ArrayLike, actions: Iterable[str], *, single_root: bool = True
+    scores: ArrayLike, actions: Iterable[str], *, single_root: bool = True, reward: str = "max"
 ) -> dict[str, float]:
     """For each next action, the score of the best whole tree still reachable after it, or -inf.
 
     `actions` are those taken so far, from "shift", "reduce", "left-arc" and "right-arc".
+    With `reward="log-sum"`, the reward is log Σ exp(score) over all the reachable trees.
     """
-    rewards = batch.FutureRewards([scores], single_root=single_root)
-    for step, action in enumerate(actions):
+    rewards = batch.FutureRewards([scores], single_root=single_root, reward=reward)
+    for step, action in enumerate(checked_list(actions, "actions must be a list of the actions' names")):
+        if action is None:  # which `advance` would take as leave to wait
+            raise InputError(f"action {step}: None is not one of {', '.join(ACTIONS)}")
         try:
-            rewards.advance([action or repr(action)])
+            rewards.advance([action])
         except InputError as error:
             raise InputError(f"action {step}: {error}") from None
-    return dict(zip(MOVE_NAMES, rewards.values()[0].tolist()))
+    return dict(zip(ACTIONS, rewards.values()[0].tolist()))
 
 
 def _allowed(scores: ArrayLike, required: Iterable[Arc], forbidden: Iterable[Arc]) -> np.ndarray:
     """In float64, with -inf on the arcs that the constraints rule out."""
     matrix = checked_matrix(scores).astype(np.float64, copy=False)
-    return constrained(matrix, checked_arcs(required, len(matrix)), checked_arcs(forbidden, len(matrix)))
-
-
-class _Reranker(batch.FutureRewards):
-    def __init__(self, matrix: np.ndarray, single_root: bool, mixing: Mixing) -> None:
-        self._start([matrix], single_root, mixing.semiring)
-        self.heads = self._states.heads[0, 1:]
+    nodes = len(matrix)
+    return constrained(matrix, checked_arcs(required, nodes), checked_arcs(forbidden, nodes))
 
 
 def rerank(
@@ -164,22 +193,41 @@ def rerank(
     single_root: bool = True,
 ) -> batch.Tree:
     """Algorithm 3. `policy(actions so far)` gives {action: probability}; `beta` is its weight in Eq. 12."""
-    if reading not in READINGS or not (isinstance(beta, Real) and 0 <= float(beta) <= 1):
-        raise InputError(f"beta must be from 0 to 1, and reading one of {', '.join(READINGS)}")
-    matrix, mixing, actions = checked_matrix(scores).astype(np.float64), Mixing(reading, beta), list[str]()
-    rewards = _Reranker(matrix, single_root, mixing)
-    while not rewards.finished[0]:
-        if (values := rewards.values()).max() == -np.inf:
+    check_switches(single_root=single_root)
+    if not callable(policy):
+        raise InputError(f"policy must be a function of the actions so far, not {policy!r}")
+    if not (isinstance(beta, Real) and 0 <= float(beta) <= 1):
+        raise InputError(f"beta must be from 0 to 1, not {beta!r}")
+    if not isinstance(reading, str) or reading not in READINGS:
+        raise InputError(f"reading must be one of {', '.join(READINGS)}, not {reading!r}")
+    matrix = checked_matrix(scores).astype(np.float64)
+    mixing = Mixing(reading, beta)
+    states = StateBatch([len(matrix) - 1], single_root)  # a batch of one sentence
+    with batch.ignoring_overflow():
+        engine = CubicRewards([matrix], states, mixing.semiring)
+    actions: list[str] = []
+    while states.unfinished.size:
+        with batch.ignoring_overflow():
+            rewards = engine.rewards()  # [1, move]
+        if rewards.max() == -np.inf:
             raise NoTreeError("no projective tree has a finite score")
-        (move,) = mixing.predict(_log_probabilities(policy(actions.copy()))[None], values)
-        actions.append(MOVE_NAMES[move])
-        rewards.advance(actions[-1:])
-    return batch.with_scores([rewards.heads.tolist()], matrix)[0]
+        log_probabilities = _log_probabilities(policy(actions.copy()))  # [move]
+        moves = mixing.predict(log_probabilities[None], rewards)  # [1]
+        actions.append(ACTIONS[moves[0]])
+        with batch.ignoring_overflow():
+            engine.advance(states.apply(moves))
+    heads = states.heads[0, 1:].tolist()
+    return batch.with_scores([heads], matrix)[0]
 
 
 def _log_probabilities(given: Mapping[str, float]) -> np.ndarray:
-    is_mapping = isinstance(given, Mapping)
-    if not (is_mapping and all(a in MOVE_NAMES and 0 <= p <= 1.001 for a, p in given.items())):
+    """A policy's answer, in the order of ACTIONS."""
+    try:
+        probabilities = [float(given.get(action, 0)) for action in ACTIONS]
+        is_valid = set(given) <= set(ACTIONS) and all(0 <= p <= 1.001 for p in probabilities)
+    except (AttributeError, TypeError, ValueError):
+        is_valid = False
+    if not is_valid:
         raise InputError(f"the policy must map some of {', '.join(ACTIONS)} to probabilities, not {given!r}")
     # Never quite 0: the only action that leaves a tree may be one that the policy ruled out.
-    return np.log([max(float(given.get(name, 0)), np.finfo(float).tiny) for name in MOVE_NAMES])
+    return np.log(np.maximum(probabilities, np.finfo(float).tiny))

@@ -2,8 +2,9 @@
 
 import operator
 import os
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from refparse.corpus.trees import Arc
 from refparse.runtime.errors import MAX_MATRIX_WORDS, MAX_TREES, InputError
 
 _LIMIT_VARIABLE = "REFPARSE_MAX_MATRIX_WORDS"
+_Item = TypeVar("_Item")
 
 
 class Scores(NamedTuple):
@@ -32,37 +34,66 @@ class Scores(NamedTuple):
         return self.arcs if self.labels is None else self.arcs + self.over_labels(semiring)
 
     def best_labels(self, heads: Sequence[int]) -> list[int] | None:
+        """The likeliest label of each word's arc, or None from a scorer without labels."""
         if self.labels is None:
             return None
-        return self.labels[heads, np.arange(1, len(heads) + 1)].argmax(axis=1).tolist()
+        words = np.arange(1, len(heads) + 1)
+        return self.labels[heads, words].argmax(axis=1).tolist()
 
 
 def checked_matrix(scores: ArrayLike) -> np.ndarray:
-    """`scores` as a square matrix: in float32 if it is so already, else in float64."""
+    """`scores` as a square matrix: in float32 if it is so already, else in float64.
+
+    An arc that a masked array masks is forbidden, so it gets the score -inf.
+    """
     try:
-        matrix = np.asarray(scores)
-    except (TypeError, ValueError) as error:
+        # Unlike `asarray`, this keeps a mask, even those of a list of masked rows.
+        given = scores if type(scores) is np.ndarray else np.ma.asarray(scores)
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"scores must be a matrix of real numbers: {error}") from None
-    if not np.can_cast(matrix.dtype, np.float64, "same_kind"):
-        raise InputError(f"scores must be a matrix of real numbers, not of {matrix.dtype}")
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
-        raise InputError(f"scores must have shape (n + 1, n + 1), with ROOT at 0, not {matrix.shape}")
-    if (words := len(matrix) - 1) > (limit := _matrix_limit()):
-        cause = f"a matrix of {words:,} words is past the limit of {limit:,}, since time grows as n³"
-        raise InputError(f"{cause}; the environment variable {_LIMIT_VARIABLE} sets the limit")
-    matrix = matrix if matrix.dtype == np.float32 else matrix.astype(np.float64)
-    if not matrix.max() < np.inf:
-        for head, dependent in np.argwhere(~(matrix < np.inf)):
-            if dependent not in (0, head):
-                value = matrix[head, dependent]
-                raise InputError(f"scores[{head}, {dependent}] is {value}: a score must be finite or -inf")
+    if not np.can_cast(given.dtype, np.float64, "same_kind"):
+        raise InputError(f"scores must be a matrix of real numbers, not of {given.dtype}")
+    if given.ndim != 2 or given.shape[0] != given.shape[1] or not given.size:
+        raise InputError(f"scores must have shape (n + 1, n + 1), with ROOT at 0, not {given.shape}")
+    _check_size(words=len(given) - 1)
+    floats = given if given.dtype == np.float32 else given.astype(np.float64)
+    matrix = np.asarray(np.ma.filled(floats, -np.inf))
+    _check_values(matrix)
     return matrix
 
 
-def _matrix_limit() -> int:
-    if not (text := os.environ.get(_LIMIT_VARIABLE) or str(MAX_MATRIX_WORDS)).isdecimal():
+def _check_size(words: int) -> None:
+    text = os.environ.get(_LIMIT_VARIABLE) or str(MAX_MATRIX_WORDS)
+    if not text.isdecimal():
         raise InputError(f"{_LIMIT_VARIABLE} must be a whole number, not {text!r}")
-    return int(text)
+    limit = int(text)
+    if words > limit:
+        cause = f"a matrix of {words:,} words is past the limit of {limit:,}, since time grows as n³"
+        raise InputError(f"{cause}; the environment variable {_LIMIT_VARIABLE} sets the limit")
+
+
+def _check_values(matrix: np.ndarray) -> None:
+    """Refuses NaN and +inf, except on the diagonal and in column 0, which are ignored."""
+    if matrix.max() < np.inf:
+        return
+    for head, dependent in np.argwhere(~(matrix < np.inf)):
+        if dependent not in (0, head):
+            value = matrix[head, dependent]
+            raise InputError(f"scores[{head}, {dependent}] is {value}: a score must be finite or -inf")
+
+
+def checked_list(items: Iterable[_Item], wanted: str) -> list[_Item]:
+    """`wanted` is the message for anything that is not a collection."""
+    if isinstance(items, str | bytes | Mapping) or not np.iterable(items):
+        raise InputError(f"{wanted}, not {reprlib.repr(items)}")
+    return list(items)
+
+
+def check_switches(**switches: bool) -> None:
+    """Python takes any value for true or false, so `projective="no"` would silently mean yes."""
+    for name, value in switches.items():
+        if not isinstance(value, int | np.bool_ | np.integer) or value not in (True, False):
+            raise InputError(f"{name} must be True or False, not {reprlib.repr(value)}")
 
 
 def checked_arcs(arcs: Iterable[Arc], nodes: int) -> list[Arc]:

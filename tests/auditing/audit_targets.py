@@ -221,7 +221,7 @@ def rewards_without_built_arcs(scores, actions):
     return {action: reward - built for action, reward in refparse.future_rewards(scores, actions).items()}
 
 
-def rewards_by_masks(scores, actions, bug=None, dtype=float):
+def rewards_by_masks(scores, actions, bug=None, dtype=float, total=maximum):
     rewards, n = dict.fromkeys(ACTIONS, -np.inf), len(scores) - 1
     for action in goldberg_nivre([0] * n, actions):
         stack, front, heads = replay([*actions, action])
@@ -231,7 +231,7 @@ def rewards_by_masks(scores, actions, bug=None, dtype=float):
         allowed[np.ix_(stack, stack)] = False
         for word, head in heads.items():
             allowed[:, word] = np.arange(n + 1) == head
-        rewards[action] = charts(np.where(allowed, scores, -np.inf), maximum, dtype=dtype)[0][0, n]
+        rewards[action] = charts(np.where(allowed, scores, -np.inf), total, dtype=dtype)[0][0, n]
     return rewards
 
 
