@@ -22,7 +22,8 @@ if TYPE_CHECKING:
         sample_trees,
     )
     from refparse.api.experiments import evaluate_files, train_model
-    from refparse.api.parser import Parse, Parser, load
+    from refparse.api.parser import Parser, load
+    from refparse.api.results import Parse
     from refparse.batch import Tree
     from refparse.metrics.attachment import AttachmentScores
 

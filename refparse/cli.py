@@ -10,13 +10,19 @@ from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from refparse.bundle import ENGLISH
-from refparse.models.systems import READINGS, SYSTEMS, is_reranked
+from refparse.models.systems import READINGS, SYSTEMS
 from refparse.runtime.errors import InputError, log
 
-DONE, FAULT_FOUND, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 0, 1, 2, 130, 141
+# Exit statuses.
+DONE = 0
+FAULT_FOUND = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
 USUAL_MODEL = Path("model")  # where `train` saves, and where `parse` looks first
 
 
@@ -39,6 +45,21 @@ class Arguments(argparse.ArgumentParser):
         help = "cores to use (default: all)"
         self.add_argument("--jobs", type=positive, default=cores, metavar="N", help=help)
 
+    def add_model(self) -> None:
+        help = "default: ./model if it exists, else the bundled English model"
+        self.add_argument("--model", type=Path, metavar="DIR", help=help)
+
+
+def add_system_flags(add: Callable[..., object]) -> None:
+    """Those that `parse` and `explain` share. `add` is a group's `add_argument`."""
+    add("--system", choices=SYSTEMS, help="any that the model holds (default: the one that was trained)")
+    help = "the transition parser's weight against future reward, from 0 to 1 (default: chosen on dev)"
+    add("--beta", type=_beta, metavar="B", help=help)
+    add("--reading", choices=READINGS, help="how Eq. 12 mixes the two (default: chosen on dev)")
+
+
+# Types of arguments.
+
 
 def natural(text: str, least: int = 0) -> int:
     if not text.isdecimal() or int(text) < least:
@@ -49,12 +70,22 @@ def natural(text: str, least: int = 0) -> int:
 positive = partial(natural, least=1)
 
 
+def _beta(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"must be a number from 0 to 1, not {text!r}")
+
+
 def text_encoding(name: str) -> str:
     try:
         io.TextIOWrapper(io.BytesIO(), name)
     except LookupError:
         raise argparse.ArgumentTypeError(f"{name!r} is not a text encoding; try UTF-8 or GB18030") from None
     return name
+
+
+# Running a command.
 
 
 def use_one_thread() -> None:
@@ -93,46 +124,6 @@ def run_command(
         return INTERRUPTED
     finally:
         log.removeHandler(handler)
-
-
-if TYPE_CHECKING:
-    from refparse.inference.pipeline import Pipeline
-
-
-def add_parsing_flags(arguments: Arguments) -> None:
-    add = arguments.add_argument
-    add("--model", type=Path, metavar="DIR", help="default: ./model if it exists, else the bundled English")
-    add("--system", choices=SYSTEMS, help="default: the one that was trained")
-    add("--beta", type=_beta, metavar="B", help="1: the transition parser; 0: the scorer (default: from dev)")
-    add("--reading", choices=READINGS, help="of Eq. 12 (default: from dev)")
-    add("--raw", action="store_true", help="read running text, and find its sentences and words")
-    add("--split-punctuation", action="store_true", help="split typed English further than at spaces")
-
-
-def _beta(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= float(text) <= 1:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"must be a number from 0 to 1, not {text!r}")
-
-
-def chosen_pipeline(options: argparse.Namespace, for_beam: bool = False) -> "Pipeline":
-    from refparse.inference.pipeline import Pipeline
-    from refparse.models.model import dev_beta, load_model
-    from refparse.search.mixing import Mixing
-
-    pipeline = Pipeline.of(load_model(options.model or default_model()), options.system)
-    system, mixing = pipeline.system, pipeline.search.mixing
-    for flag in ("beta", "reading", "engine"):
-        if getattr(options, flag, None) is not None and not is_reranked(system):
-            raise InputError(f"--{flag} needs a system with future reward, which {system} is not")
-    if for_beam:
-        mixing = pipeline.model.beam_mixings.get(system, mixing)
-    if options.beta is not None:
-        mixing = Mixing(options.reading or mixing.reading, options.beta)
-    elif options.reading not in (None, mixing.reading):
-        mixing = Mixing(options.reading, dev_beta(pipeline.model, system, options.reading))
-    return pipeline.searching(mixing=mixing)
 
 
 def default_model() -> Path:

@@ -1,7 +1,8 @@
-"""A sentence of a dependency file. It keeps its lines, so that it can be written back unchanged."""
+"""A sentence in its two forms: the lines of a file, and what the networks read and predict."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import IO, Any, NamedTuple
 
 from refparse.corpus.trees import NO_HEAD, word_on_cycle
@@ -10,9 +11,13 @@ from refparse.runtime.errors import InputError
 NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 HEADER = "# global.columns"
 EMPTY = "_"
+# `# sent_id = 7` is named sent_id. `# newpar` and `# newpar id = 3` are both named newpar.
+_COMMENT_NAME = re.compile(r"#\s*([\w.]+)(?:\s+id)?\s*(?:=|$)")
 
 
 class Layout(NamedTuple):
+    """Which columns a file has."""
+
     name: str  # for messages
     width: int
     positions: dict[str, int]  # of the columns, by CoNLL-U's names in lower case
@@ -26,6 +31,8 @@ MALT = Layout("Penn2Malt", 4, {"form": 0, "upos": 1, "xpos": 1, "head": 2, "depr
 
 @dataclass
 class Sentence:
+    """A sentence of a dependency file. It keeps its lines, so that it can be written back unchanged."""
+
     source: str  # the file's name, for messages
     first_line: int
     layout: Layout = CONLL
@@ -37,9 +44,19 @@ class Sentence:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def copy(self) -> "Sentence":
+        rows = [row.copy() for row in self.rows]
+        return replace(self, lines=self.lines.copy(), rows=rows, offsets=self.offsets.copy())
+
+    def text(self) -> str:
+        return "\n".join(self.lines) + "\n\n"
+
     def place(self, word: int = 1) -> str:
         """`file:line` of a word, counted from 1."""
-        return f"{self.source}:{self.line_numbers[word - 1] if self.line_numbers else self.first_line}"
+        line = self.line_numbers[word - 1] if self.line_numbers else self.first_line
+        return f"{self.source}:{line}"
+
+    # The words' columns.
 
     def has(self, name: str) -> bool:
         """Whether the layout has this column. Every one has `form`, `head` and `deprel`."""
@@ -47,8 +64,10 @@ class Sentence:
 
     def column(self, name: str) -> list[str]:
         """Each word's cell, without spaces around it. An empty cell or a missing column reads as `_`."""
-        index = self.layout.positions.get(name)
-        return [EMPTY] * len(self) if index is None else [row[index].strip(" ") or EMPTY for row in self.rows]
+        if not self.has(name):
+            return [EMPTY] * len(self)
+        index = self.layout.positions[name]
+        return [row[index].strip(" ") or EMPTY for row in self.rows]
 
     @property
     def words(self) -> list[str]:
@@ -63,93 +82,147 @@ class Sentence:
         others = self.column("xpos" if column == "upos" else "upos")
         return [other if tag == EMPTY else tag for tag, other in zip(self.column(column), others)]
 
-    def multiword_tokens(self, column: str = "form") -> dict[int, tuple[int, str]]:
-        """By the number of its first word: the number of each one's last word, and its cell."""
-        found, at = {}, self.layout.positions
-        for row in (line.split("\t") for line in self.lines if "id" in at and line[0] != "#"):
-            first, dash, last = row[at["id"]].partition("-")
-            if dash:
-                found[int(first)] = int(last), (column in at and row[at[column]].strip(" ")) or EMPTY
-        return found
-
     def heads(self, allow_cycles: bool = False, allow_gaps: bool = False) -> list[int]:
         """The heads, refused by line unless they form a tree. ROOT may have several children.
 
         With `allow_gaps`, part of a tree will do: a HEAD of `_` is NO_HEAD.
         """
-        heads = []
-        for word, text in enumerate(self.column("head"), 1):
-            if allow_gaps and text == EMPTY:
-                text = str(NO_HEAD)
-            elif not (text.isascii() and text.isdecimal() and len(text) < 10):
-                raise InputError(f"{self.place(word)}: HEAD is {text[:40]!r}, not a word's number or 0")
-            if int(text) > len(self):
-                cause = f"HEAD {text} is out of range for {len(self)} words; a blank line ends a sentence"
-                raise InputError(f"{self.place(word)}: {cause}")
-            heads.append(int(text))
-        if not allow_cycles and (cyclic := word_on_cycle(heads)) is not None:
+        heads = [
+            NO_HEAD if allow_gaps and cell == EMPTY else self._checked_head(word, cell)
+            for word, cell in enumerate(self.column("head"), 1)
+        ]
+        cyclic = None if allow_cycles else word_on_cycle(heads)
+        if cyclic is not None:
             cause = "is its own head" if heads[cyclic - 1] == cyclic else "is on a cycle of heads"
             raise InputError(f"{self.place(cyclic)}: word {cyclic} {cause}")
         return heads
 
+    def _checked_head(self, word: int, cell: str) -> int:
+        if not (cell.isascii() and cell.isdecimal() and len(cell) < 10):
+            raise InputError(f"{self.place(word)}: HEAD is {cell[:40]!r}, not a word's number or 0")
+        if int(cell) > len(self):
+            cause = f"HEAD {cell} is out of range for {len(self)} words; a blank line ends a sentence"
+            raise InputError(f"{self.place(word)}: {cause}")
+        return int(cell)
+
     def set_column(self, name: str, values: Sequence[object]) -> None:
         """Does nothing if the layout has no such column."""
         if self.has(name):
+            index = self.layout.positions[name]
             for row, offset, value in zip(self.rows, self.offsets, values, strict=True):
-                row[self.layout.positions[name]] = str(value)
+                row[index] = str(value)
                 self.lines[offset] = "\t".join(row)
 
     def set_tree(self, heads: Sequence[int], labels: Sequence[str]) -> None:
         self.set_column("head", heads)
         self.set_column("deprel", labels)
-        self.set_column("deps", [EMPTY] * len(self))  # it described the tree that is replaced
 
     def set_misc(self, name: str, values: Sequence[str]) -> None:
         """Sets one attribute in MISC, and keeps the others."""
-        cells = []
-        for old, value in zip(self.column("misc"), values, strict=True):
-            others = [each for each in old.split("|") if old != EMPTY and not each.startswith(f"{name}=")]
-            cells.append("|".join([*others, f"{name}={value}"]))
-        self.set_column("misc", cells)
+        others = self._misc_without(name)
+        self.set_column("misc", ["|".join([*kept, f"{name}={new}"]) for kept, new in zip(others, values)])
 
-    def text(self, comments: Mapping[str, object] = {}) -> str:
-        """`comments` come first but for the header, in place of any that have their names."""
-        added = [f"# {name} = {value}" for name, value in comments.items()]
-        replaced = tuple(f"# {name} = " for name in comments)
-        lines = [line for line in self.lines if not line.startswith(replaced)]
-        start = int(bool(lines) and lines[0].startswith(HEADER))
-        return "\n".join(lines[:start] + added + lines[start:]) + "\n\n"
+    def remove_misc(self, name: str) -> None:
+        if any(f"{name}=" in cell for cell in self.column("misc")):
+            self.set_column("misc", ["|".join(kept) or EMPTY for kept in self._misc_without(name)])
+
+    def _misc_without(self, name: str) -> list[list[str]]:
+        """Each word's other attributes."""
+        return [
+            [each for each in cell.split("|") if cell != EMPTY and not each.startswith(f"{name}=")]
+            for cell in self.column("misc")
+        ]
+
+    # The lines that are not words: comments, the ranges of multiword tokens, and empty nodes.
+
+    def _other_lines(self) -> dict[int, str]:
+        """By their places in `lines`."""
+        of_words = set(self.offsets)
+        return {offset: line for offset, line in enumerate(self.lines) if offset not in of_words}
+
+    def _other_rows(self) -> dict[int, list[str]]:
+        return {offset: line.split("\t") for offset, line in self._other_lines().items() if line[0] != "#"}
+
+    def multiword_tokens(self, column: str = "form") -> dict[int, tuple[int, str]]:
+        """By the number of its first word: the number of each one's last word, and its cell."""
+        positions = self.layout.positions
+        found = {}
+        for row in self._other_rows().values():
+            first, dash, last = row[positions["id"]].partition("-")
+            if dash:
+                cell = row[positions[column]].strip(" ") if self.has(column) else EMPTY
+                found[int(first)] = int(last), cell or EMPTY
+        return found
+
+    def empty_nodes(self) -> list[int]:
+        """Their places in `lines`."""
+        return [
+            offset for offset, row in self._other_rows().items() if "." in row[self.layout.positions["id"]]
+        ]
+
+    def remove_empty_nodes(self) -> int:
+        """Returns how many there were."""
+        nodes = self.empty_nodes()
+        self._remove_lines(nodes)
+        return len(nodes)
+
+    def _comments(self, names: Collection[str]) -> list[int]:
+        matches = {offset: _COMMENT_NAME.match(line) for offset, line in self._other_lines().items()}
+        return [offset for offset, match in matches.items() if match and match[1] in names]
+
+    def remove_comments(self, *names: str) -> None:
+        self._remove_lines(self._comments(names))
+
+    def extend_comment(self, name: str, suffix: str) -> None:
+        for offset in self._comments([name]):
+            self.lines[offset] += suffix
+
+    def add_comments(self, values: Mapping[str, object]) -> None:
+        """They come first, unless there is a header, which must."""
+        start = 1 if 0 in self._comments(["global.columns"]) else 0
+        self.lines[start:start] = [f"# {name} = {value}" for name, value in values.items()]
+        self.offsets = [offset + len(values) for offset in self.offsets]
+
+    def _remove_lines(self, offsets: Collection[int]) -> None:
+        if offsets:
+            kept = sorted(set(range(len(self.lines))) - set(offsets))
+            new_offset = {old: new for new, old in enumerate(kept)}
+            self.lines = [self.lines[old] for old in kept]
+            self.offsets = [new_offset[old] for old in self.offsets]
 
 
 def sentence_of(words: Sequence[str], source: str, line: int) -> Sentence:
     """A CoNLL-U sentence with nothing but these words, which all come from one line."""
-    rows = [[str(number), word, *EMPTY * 8] for number, word in enumerate(words, 1)]
-    return Sentence(source, line, CONLL, ["\t".join(row) for row in rows], rows, list(range(len(rows))))
+    rows = [[str(number), word] + [EMPTY] * 8 for number, word in enumerate(words, 1)]
+    lines = ["\t".join(row) for row in rows]
+    return Sentence(source, line, CONLL, lines, rows, offsets=list(range(len(rows))))
 
 
 def write_sentences(sentences: Iterable[Sentence], output: IO[str]) -> tuple[int, int]:
     """Returns how many sentences and words were written."""
-    count = words = 0
+    count = 0
+    words = 0
     for sentence in sentences:
         output.write(sentence.text())
-        count, words = count + 1, words + len(sentence)
+        count += 1
+        words += len(sentence)
     return count, words
 
 
 class Analysis(NamedTuple):
+    """What is known of a sentence so far. Each step of a pipeline takes one, and returns it with more.
+
+    A column that is not known at all is empty. Otherwise it has one entry for each word.
+    """
+
     words: Sequence[str]  # at least one
-    tags: Sequence[str] = ()
+    tags: Sequence[str] = ()  # `_` where one word's is missing
     heads: Sequence[int] = ()  # on the way in, those to keep: no cycle, and NO_HEAD where the parser is free
     labels: Sequence[str] = ()  # likewise, with `_`
     feats: Sequence[str] = ()
     contextual: Any = None  # a pretrained encoder's vectors, indexed [word, unit]
     confidences: list[float] | None = None  # the scorer's probability of each word's head
-    probability: float | None = None  # the scorer's, of the whole tree
+    probability: float | None = None  # the scorer's, of the whole tree, if it is one of the k best
+    runners_up: Sequence["Analysis"] = ()  # the rest of the k best, in order
+    trace: Any = None  # an `inference.tracing.Trace`, if one was asked for
     place: str = "words"  # for messages
-
-    @staticmethod
-    def of(sentence: Sentence, tag_column: str) -> "Analysis":
-        """Its words, and its tags and FEATS if it has any."""
-        columns = sentence.tags(tag_column), sentence.column("feats")
-        tags, feats = ([] if set(column) == {EMPTY} else column for column in columns)
-        return Analysis(sentence.words, tags, feats=feats, place=sentence.place())

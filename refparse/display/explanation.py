@@ -9,16 +9,19 @@ import numpy as np
 from refparse.corpus.sentences import Analysis
 from refparse.display.pages import page, tree_svg
 from refparse.display.widths import shown, table
+from refparse.inference.building import with_mixing
 from refparse.inference.pipeline import Pipeline
+from refparse.inference.tracing import Traced, TracedStep
 from refparse.models.systems import is_reranked
 from refparse.search.mixing import FORMULAS, GREEDY
-from refparse.search.reranking import Decision, options
+from refparse.search.reranking import candidates
 from refparse.transitions.arc_eager import MOVE_NAMES, NO_LABEL
 
 WORDS_SHOWN = 8  # of the stack and of the buffer
+SLIDER_STOPS = [stop / 20 for stop in range(21)]
 
 
-class Option(NamedTuple):
+class ExplainedOption(NamedTuple):
     """A legal move, with the label that stands for it."""
 
     action: str
@@ -29,71 +32,77 @@ class Option(NamedTuple):
     is_greedy: bool
 
 
-class Step(NamedTuple):
+class ExplainedStep(NamedTuple):
     stack: list[int]
     front: int  # of the buffer
-    options: list[Option]
+    options: list[ExplainedOption]
+
+
+class Explanation(NamedTuple):
+    steps: list[ExplainedStep]
+    parse: Analysis  # the tree that the steps build, so any lifted arcs are not yet lowered
 
 
 def formula_of(pipeline: Pipeline) -> str | None:
-    return FORMULAS[pipeline.search.mixing.reading] if is_reranked(pipeline.system) else None
+    return FORMULAS[pipeline.mixing.reading] if is_reranked(pipeline.system) else None
 
 
-def explain(pipeline: Pipeline, sentence: Analysis, betas: list[float]) -> list[tuple[list[Step], Analysis]]:
-    """The steps and the parse, for each β."""
+def explain(pipeline: Pipeline, sentence: Analysis, betas: list[float]) -> list[Explanation]:
+    """One for each β."""
     batch = pipeline.scored([sentence])
+    explanations = []
+    for beta in betas:
+        mixed = with_mixing(pipeline, pipeline.mixing._replace(beta=beta))
+        (parse,) = pipeline.with_own_tags(batch, Traced(mixed.decoder)(batch))
+        steps = [_explained(mixed, step) for step in parse.trace.steps]
+        explanations.append(Explanation(steps, parse._replace(trace=None)))
+    return explanations
 
-    def at(beta: float) -> tuple[list[Step], Analysis]:
-        mixed, steps = pipeline.searching(mixing=pipeline.search.mixing._replace(beta=beta)), list[Step]()
-        watched = mixed.searching(observer=lambda decision: steps.append(_step(mixed, decision)))
-        return steps, watched.decode(batch)[0]
 
-    return [at(beta) for beta in betas]
+def _explained(pipeline: Pipeline, step: TracedStep) -> ExplainedStep:
+    vocabulary = pipeline.model.vocabulary
+    actions = vocabulary.actions
+    mixing = pipeline.mixing
+    log_p = step.log_probabilities[None]  # the search takes batches, and this is a batch of one
 
-
-def _step(pipeline: Pipeline, decision: Decision) -> Step:
-    vocabulary, mixing = pipeline.model.vocabulary, pipeline.search.mixing
-    states, _, log_p, rewards, chosen = decision
-    actions, state = vocabulary.actions, states.state(0)
-    taken, greedy = chosen.item(), options(actions, log_p, None, GREEDY.beta).best(GREEDY).item()
-    best = options(actions, log_p, rewards, mixing.beta)
+    greedy = candidates(actions, log_p, None, GREEDY.beta).best(GREEDY).item()
+    best = candidates(actions, log_p, step.rewards, mixing.beta)
     rivals = best.actions[best.log_probabilities > -np.inf].tolist()
     # At β = 0 and 1 the search ranks by one bare term. Just inside them, it gives the formula's own value.
     formula = mixing._replace(beta=min(max(mixing.beta, 1e-12), 1 - 1e-12))
 
-    def option(action: int) -> Option:
-        move, label = MOVE_NAMES[actions.move[action]], actions.label[action]
-        name, reward, mixed = move if label == NO_LABEL else f"{move} {vocabulary.labels[label]}", None, None
-        if rewards is not None:
-            own = rewards.of_actions(actions)[:, [action]]
+    def option(action: int) -> ExplainedOption:
+        name = MOVE_NAMES[actions.move[action]]
+        if actions.label[action] != NO_LABEL:
+            name += " " + vocabulary.labels[actions.label[action]]
+        reward = None
+        mixed = None
+        if step.rewards is not None:
+            own = step.rewards.of_actions(actions)[:, [action]]
             reward = own.item()
-            mixed = formula.scores(log_p[:, [action]], own, best.rewards).item() if action in rivals else None
-        return Option(name, math.exp(log_p[0, action]), reward, mixed, action == taken, action == greedy)
+            if action in rivals:
+                mixed = formula.scores(log_p[:, [action]], own, best.rewards).item()
+        probability = math.exp(log_p[0, action])
+        return ExplainedOption(name, probability, reward, mixed, action == step.action, action == greedy)
 
-    return Step(list(state.stack), state.front, list(map(option, sorted({*rivals, greedy}))))
+    options = [option(action) for action in sorted({*rivals, greedy})]
+    return ExplainedStep(list(step.state.stack), step.state.front, options)
 
 
 def steps_lines(pipeline: Pipeline, sentence: Analysis) -> Iterator[str]:
-    beta, formula = pipeline.search.mixing.beta, formula_of(pipeline)
+    beta = pipeline.mixing.beta
+    formula = formula_of(pipeline)
     ((steps, parse),) = explain(pipeline, sentence, [beta])
+    nodes = ["ROOT", *map(shown, parse.words)]
     if formula:
         yield f"{pipeline.system}, β = {beta:g}. Each step takes (>) the best mixed score: {formula},"
         yield "where p is the action's probability and R its future reward.\n"
     else:
         yield f"{pipeline.system}: each step takes (>) the likeliest action.\n"
-    nodes, options = ["ROOT", *map(shown, parse.words)], [option for step in steps for option in step.options]
-    rows = [["", "action", "probability", "future reward", "mixed score", ""], *map(_row, options)]
-    lines = (f"    {line}" for line in table([row if formula else row[:3] for row in rows], "<<>>><"))
-    yield next(lines)
-    for number, step in enumerate(steps, 1):
-        stack, buffer = [nodes[node] for node in step.stack], nodes[step.front :]
-        stack = ["…"] * (len(stack) > WORDS_SHOWN) + stack[-WORDS_SHOWN:]
-        buffer = buffer[:WORDS_SHOWN] + ["…"] * (len(buffer) > WORDS_SHOWN)
-        yield f"step {number}  stack [{' '.join(stack)}]  buffer [{' '.join(buffer)}]"
-        yield from (next(lines) for _ in step.options)
+    yield from _table_of_steps(steps, nodes, has_rewards=bool(formula))
     yield ""
     if formula:
-        overruled = sum(option.is_greedy and not option.is_taken for option in options)
+        overruled = sum(option.is_greedy and not option.is_taken for step in steps for option in step.options)
         yield f"The future reward overruled the greedy choice in {overruled} of {len(steps)} steps.\n"
     arcs = [
         [str(node), nodes[node], shown(tag), shown(label), str(head), nodes[head]]
@@ -102,21 +111,60 @@ def steps_lines(pipeline: Pipeline, sentence: Analysis) -> Iterator[str]:
     yield from table([["", "word", "tag", "label", "", "head"], *arcs], "><<<><")
 
 
-def _row(option: Option) -> list[str]:
-    action, *values, is_taken, is_greedy = option
+def _table_of_steps(steps: list[ExplainedStep], nodes: list[str], has_rewards: bool) -> Iterator[str]:
+    """All the options make one table, so that they line up. Each step's state is set in among its rows."""
+    rows = [["", "action", "probability", "future reward", "mixed score", ""]]
+    rows += [_row(option) for step in steps for option in step.options]
+    if not has_rewards:
+        rows = [row[:3] for row in rows]
+    lines = (f"    {line}" for line in table(rows, "<<>>><"))
+    yield next(lines)
+    for number, step in enumerate(steps, 1):
+        stack = [nodes[node] for node in step.stack]
+        if len(stack) > WORDS_SHOWN:
+            stack = ["…", *stack[-WORDS_SHOWN:]]
+        buffer = nodes[step.front :]
+        if len(buffer) > WORDS_SHOWN:
+            buffer = [*buffer[:WORDS_SHOWN], "…"]
+        yield f"step {number}  stack [{' '.join(stack)}]  buffer [{' '.join(buffer)}]"
+        yield from (next(lines) for _ in step.options)
+
+
+def _row(option: ExplainedOption) -> list[str]:
+    values = option.probability, option.reward, option.mixed
     figures = ["" if value is None else f"{value:z.3f}" for value in values]
-    note = "! the greedy choice, overruled" + ": β log p + (1 - β) R picks the label" * (option.mixed is None)
-    return [">" * is_taken, shown(action), *figures, note if is_greedy and not is_taken else ""]
+    note = ""
+    if option.is_greedy and not option.is_taken:
+        note = "! the greedy choice, overruled"
+        if option.mixed is None:
+            note += ": β log p + (1 - β) R picks the label"
+    return [">" if option.is_taken else "", shown(option.action), *figures, note]
 
 
 def steps_page(pipeline: Pipeline, sentence: Analysis) -> str:
     """Another β may take other actions, so the page holds a parse for each."""
-    mixing, formula = pipeline.search.mixing, formula_of(pipeline)
-    betas = sorted({mixing.beta, *(stop / 20 for stop in range(21) if formula)})
-    runs, pictures = [], dict[str, int]()
-    for beta, (steps, (words, tags, heads, labels, *_)) in zip(betas, explain(pipeline, sentence, betas)):
-        picture = pictures.setdefault(tree_svg(words, tags, heads, labels), len(pictures))
-        plain = [step._asdict() | {"options": [each._asdict() for each in step.options]} for step in steps]
-        runs.append({"beta": beta, "picture": picture, "steps": plain, "heads": heads, "labels": labels})
-    method = {"system": pipeline.system, "formula": formula, **mixing._asdict()}
-    return page("steps_page.html", **method, words=list(map(shown, words)), pictures=[*pictures], runs=runs)
+    mixing = pipeline.mixing
+    formula = formula_of(pipeline)
+    betas = sorted({mixing.beta, *SLIDER_STOPS}) if formula else [mixing.beta]
+    runs = []
+    number_of_picture: dict[str, int] = {}  # most values of β share a tree, which is drawn once
+    for beta, (steps, parse) in zip(betas, explain(pipeline, sentence, betas)):
+        picture = tree_svg(parse.words, parse.tags, parse.heads, parse.labels)
+        run = {
+            "beta": beta,
+            "picture": number_of_picture.setdefault(picture, len(number_of_picture)),
+            "steps": [step._asdict() | {"options": [o._asdict() for o in step.options]} for step in steps],
+            "heads": parse.heads,
+            "labels": parse.labels,
+        }
+        runs.append(run)
+    return page(
+        "steps_page.html",
+        system=pipeline.system,
+        formula=formula,
+        reading=mixing.reading,
+        beta=mixing.beta,
+        words=[shown(word) for word in sentence.words],
+        pictures=list(number_of_picture),
+        runs=runs,
+    )

@@ -6,7 +6,7 @@ from itertools import islice
 
 from refparse.corpus.sentences import Analysis, Sentence
 from refparse.corpus.spacing import Token, sentence_of_tokens
-from refparse.inference.pipeline import annotated
+from refparse.inference.one_network import annotated
 from refparse.models.model import Model
 from refparse.models.systems import TOKENIZER
 from refparse.models.tokenizer import NOTHING, SENTENCE, SPELLED_OUT, WORD, Tokenizer, windows

@@ -4,7 +4,6 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from itertools import product
 from pathlib import Path
@@ -12,17 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from refparse.corpus.sentences import Analysis
 from refparse.corpus.text_files import text_output
 from refparse.models.array_files import check_fit, packed, read_arrays, unpacked, write_arrays
-from refparse.models.network import Batch, Network, Trained
+from refparse.models.network import Network, Trained
 from refparse.models.presets import PRESETS
-from refparse.models.pretrained import encoded
-from refparse.models.systems import READINGS, SYSTEMS, TAG_COLUMNS, TAG_SOURCES, is_reranked
+from refparse.models.systems import READINGS, SYSTEMS, TAG_COLUMNS, TAG_SOURCES, DevChoice, is_reranked
 from refparse.models.vocabulary import FIRST_ROW, Vocabulary
 from refparse.nn.autodiff import Weights
-from refparse.runtime.errors import InputError, log
-from refparse.search.mixing import Mixing
+from refparse.runtime.errors import InputError
 
 # A model is saved in the oldest format that can hold it. Format 2 adds the `best` preset and packed arrays.
 # Format 3 adds these names, of networks, settings and the vocabulary's parts. Unset, they are left out.
@@ -42,8 +38,8 @@ class Model:
     tag_column: str
     vocabulary: Vocabulary
     networks: dict[str, Trained] = field(default_factory=dict)
-    mixings: dict[str, Mixing] = field(default_factory=dict)  # by system
-    beam_mixings: dict[str, Mixing] = field(default_factory=dict)  # the best whose terms can be summed
+    mixings: dict[str, DevChoice] = field(default_factory=dict)  # by system
+    beam_mixings: dict[str, DevChoice] = field(default_factory=dict)  # the best whose terms can be summed
     betas: dict[str, dict[str, float]] = field(default_factory=dict)  # by system, each reading's best
     finished: bool = False
     directory: Path | None = None  # that it was loaded from
@@ -56,23 +52,6 @@ class Model:
             for system, needed in SYSTEMS.items()
             if self.networks.keys() >= set(needed) and (system in self.mixings or not is_reranked(system))
         ]
-
-    def batch(self, sentences: Sequence[Analysis], network: Network) -> Batch:
-        """As this network reads them."""
-        if self.vocabulary.encoder and sentences[0].contextual is None:
-            vectors = encoded(self.vocabulary.encoder, [each.words for each in sentences])
-            sentences = [each._replace(contextual=its) for each, its in zip(sentences, vectors)]
-        tokens = [self.vocabulary.tokens(each, network.spelling) for each in sentences]
-        return Batch(sentences, self.vocabulary.inputs(tokens), self.vocabulary, self.networks)
-
-
-def dev_beta(model: Model, system: str, reading: str) -> float:
-    """Each reading has its own scale, so one's β does not serve another."""
-    known = dict([model.beam_mixings[system], model.mixings[system]]) | model.betas.get(system, {})
-    if reading not in known:
-        advice = "give --beta, or train --resume"
-        log.warning("warning: this model's β was chosen for another reading than %s; %s", reading, advice)
-    return known.get(reading, model.mixings[system].beta)
 
 
 def save_model(model: Model, directory: Path, packs: bool = False) -> None:
@@ -149,7 +128,7 @@ def _model_of(manifest: dict[str, Any], directory: Path) -> Model:
     settings = {key: manifest[key] for key in ("system", "preset", "tags", "tag_column", "finished")}
     model = Model(**settings, vocabulary=vocabulary, betas=manifest.get("betas", {}), directory=directory)
     for key, system in product(_MIXINGS, manifest["mixings"]):
-        getattr(model, key)[system] = mixing = Mixing(**manifest[key][system])
+        getattr(model, key)[system] = mixing = DevChoice(**manifest[key][system])
         if mixing.reading not in READINGS or not 0 <= mixing.beta <= 1:
             raise ValueError(f"{system} has no such mixing as {mixing}")
     for key, choices in (("system", SYSTEMS), ("tags", TAG_SOURCES), ("tag_column", TAG_COLUMNS)):

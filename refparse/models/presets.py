@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from refparse.models.best import BiaffineScorer, EncodedParser
+from refparse.models.best.parser import EncodedParser
+from refparse.models.best.scorer import BiaffineScorer
+from refparse.models.duan.arc_check import ArcCheck
 from refparse.models.duan.labeller import Labeller
 from refparse.models.duan.pair_svm import Svm
-from refparse.models.duan.window_parser import ArcCheck, NPhaseParser, WindowParser
+from refparse.models.duan.window_parser import NPhaseParser, WindowParser
 from refparse.models.network import NeuralNetwork
 from refparse.models.tagger import Tagger
 from refparse.models.tokenizer import Tokenizer

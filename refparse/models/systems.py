@@ -1,7 +1,15 @@
 """The systems of Zhou et al.'s Table 3 and Duan et al.'s Table 1, and the networks that each one needs."""
 
-SCORER, TAGGER, LABELLER, ARC_CHECK = "scorer", "tagger", "labeller", "arc-check"
+from typing import NamedTuple
+
+# Networks that other code asks for by name.
+SCORER = "scorer"
+TAGGER = "tagger"
 TOKENIZER = "tokenizer"
+LABELLER = "labeller"
+ARC_CHECK = "arc-check"
+
+# Each system's networks. The first is the one that builds the tree.
 SYSTEMS = {
     "scorer": (SCORER,),
     "base": ("base",),
@@ -12,10 +20,11 @@ SYSTEMS = {
     "nivre": ("nivre", LABELLER),
     "n-phase": ("n-phase", LABELLER),
 }
-PRESET_NAMES, TAG_SOURCES, TAG_COLUMNS = ("paper", "best"), ("gold", "predicted"), ("upos", "xpos")
-SEARCHES = ("greedy", "pacm", "papm")
-PRINTED = ("printed-theorem", "printed-eq8")  # the engines that use the paper's faulty sets
-# Of Eq. 12, which `search.mixing` computes.
+PRESET_NAMES = ("paper", "best")
+TAG_SOURCES = ("gold", "predicted")
+TAG_COLUMNS = ("upos", "xpos")
+
+# The ways to read Eq. 12, which `search.mixing` computes.
 READINGS = (
     "raw",  # as printed: the probability, and the best reachable tree's score
     "softmax",  # the probability, and a softmax of those scores over the legal moves
@@ -24,7 +33,15 @@ READINGS = (
 )
 
 
+class DevChoice(NamedTuple):
+    """The reading of Eq. 12, and the β, under which a system did best on dev."""
+
+    reading: str
+    beta: float
+
+
 def is_reranked(system: str) -> bool:
+    """Whether the scorer's future reward reranks a transition parser's moves."""
     return SCORER in SYSTEMS[system][1:]
 
 

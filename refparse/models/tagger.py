@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import autograd.numpy as anp
 import numpy as np
 
-from refparse.corpus.sentences import Analysis
-from refparse.models.network import Batch, NeuralNetwork
+from refparse.models.network import ColumnLogits, NeuralNetwork
 from refparse.models.vocabulary import FIRST_ROW, ROOT_ROW, Inputs, Vocabulary
 from refparse.models.zhou.embedding import WORD_TABLE, word_embeddings
 from refparse.nn.autodiff import Tensor, Weights
@@ -17,28 +16,30 @@ from refparse.transitions.arc_eager import Actions, GoldTrees
 
 @dataclass(frozen=True)
 class Tagger(NeuralNetwork):
-    feature: int = 64
-    lstm: int = 100
+    feature: int = 64  # the units of a spelling feature's embedding
+    lstm: int = 100  # the units of each direction of the BLSTM
     layers: int = 1
 
-    spelling, measures, needs_decodable_trees = True, ("tags",), False
+    spelling = True
+    needs_decodable_trees = False
+    measures = ("tags",)
 
     def initial_weights(self, rng: np.random.Generator, vocabulary: Vocabulary) -> Weights:
+        token_width = self.feature + vocabulary.vectors.shape[1]
         return {
             WORD_TABLE: normal(rng, FIRST_ROW + len(vocabulary.features), self.feature, scale=0.05),
-            **blstm_weights(rng, "blstm", self.layers, self.feature + vocabulary.vectors.shape[1], self.lstm),
+            **blstm_weights(rng, "blstm", self.layers, token_width, self.lstm),
             **affine_weights(rng, "output", 2 * self.lstm, len(vocabulary.tags)),
         }
 
     def logits(self, weights: Weights, inputs: Inputs, dropout: Dropout = NO_DROPOUT) -> Tensor:
         """Indexed [token, tag]."""
-        x = anp.concatenate([word_embeddings(weights, inputs), inputs.vectors], axis=1)
-        context = dropout(blstm(weights, "blstm", self.layers, x, inputs.sizes, dropout))
+        tokens = anp.concatenate([word_embeddings(weights, inputs), inputs.vectors], axis=1)
+        context = dropout(blstm(weights, "blstm", self.layers, tokens, inputs.sizes, dropout))
         return affine(weights, "output", context)
 
-    def annotate(self, weights: Weights, batch: Batch) -> list[Analysis]:
-        best = np.array(batch.vocabulary.tags, object)[self.logits(weights, batch.inputs).argmax(axis=1)]
-        return [s._replace(tags=tags) for s, tags in zip(batch.sentences, batch.inputs.by_sentence(best))]
+    def column_logits(self, weights: Weights, inputs: Inputs) -> ColumnLogits:
+        return {"tags": self.logits(weights, inputs)}
 
     def loss(
         self, weights: Weights, inputs: Inputs, gold: GoldTrees, actions: Actions, dropout: Dropout
@@ -51,5 +52,5 @@ class Tagger(NeuralNetwork):
 
 def tagging_loss(logits: Tensor, rows: np.ndarray) -> Tensor:
     """Σ -log P(each word's tag), which is given by its row in the table."""
-    correct = np.arange(logits.shape[1]) == rows[:, None] - FIRST_ROW
-    return set_loss(logits, legal=np.ones_like(correct), correct=correct)
+    is_correct = np.arange(logits.shape[1]) == rows[:, None] - FIRST_ROW  # [word, tag]
+    return set_loss(logits, legal=np.ones_like(is_correct), correct=is_correct)

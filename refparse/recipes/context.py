@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from refparse.inference.pipeline import annotated
+from refparse.inference.one_network import annotated
 from refparse.metrics.punctuation import WITHOUT_PUNCT
 from refparse.models.model import Model
 from refparse.models.presets import PAPER_PARSER

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from refparse.corpus.text_files import text_output
-from refparse.inference.pipeline import Pipeline, tagged
+from refparse.inference.building import build
+from refparse.inference.one_network import annotated
+from refparse.inference.request import PRINTED, Request
 from refparse.metrics.attachment import LENGTH_BINS
 from refparse.metrics.punctuation import PunctuationRule
 from refparse.models.model import load_model, read_versioned
-from refparse.models.systems import PRINTED, READINGS
+from refparse.models.systems import READINGS, TAGGER
 from refparse.recipes.claims import RERANKED, ZHOU, Lead, judged, markdown_table, verdicts
 from refparse.recipes.splits import Corpus
 from refparse.recipes.steps import Experiment, scores_on_test
@@ -68,10 +70,12 @@ class Report:
 
     def _table_3(self) -> Iterator[str]:
         model, rows = self.models[0], []
-        given = tagged(model, self.test.unparsed(keeps_tags=model.tags == "gold"))
+        given = self.test.unparsed()
+        if model.tags == "predicted":
+            given = annotated(model, model.networks[TAGGER], given)
         for system, published in TABLE_3.items():
             started = time.process_time()
-            Pipeline.of(model, system).parse(given)
+            build(model, Request(system=system)).parse(given)
             times = f"{1000 * (time.process_time() - started) / len(given):.1f}", str(published)
             keys = [key for key in product([system], ("uas", "las")) if key in self.papers]
             scores = _listed(self.ours[k].by_seed.mean() for k in keys), _listed(self.papers[k] for k in keys)

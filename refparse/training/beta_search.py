@@ -1,10 +1,15 @@
 """Chooses β, and the reading of Eq. 12, by UAS on dev (section 4.2)."""
 
+from dataclasses import replace
+
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import Pipeline, batches
+from refparse.inference.batches import batches
+from refparse.inference.building import build, with_mixing
+from refparse.inference.pipeline import Pipeline
+from refparse.inference.request import Request
 from refparse.metrics.attachment import AttachmentScores, Prediction, attachment_scores
 from refparse.metrics.punctuation import PunctuationRule
-from refparse.models.systems import READINGS, SYSTEMS, TAGGER
+from refparse.models.systems import READINGS, SYSTEMS, TAGGER, DevChoice
 from refparse.runtime.errors import log
 from refparse.runtime.workers import Workers
 from refparse.search.mixing import GREEDY, Mixing
@@ -25,15 +30,17 @@ def choose_mixing(task: Task, state: RunState) -> None:
     epochs = [each.dev["epoch"] for each in used]
     if system not in searches or searches[system]["epochs"] != epochs:
         log.info("%s: choosing β on dev", system)
-        scores = scores_by_mixing(Pipeline(model, system), task.dev, task.punctuation, task.jobs)
+        undecided = replace(model, mixings={system: DevChoice(*GREEDY)})
+        pipeline = build(undecided, Request(system=system))
+        scores = scores_by_mixing(pipeline, task.dev, task.punctuation, task.jobs)
         searches[system] = {"epochs": epochs, "dev": [[*mixing, *s[:2]] for mixing, s in scores.items()]}
         state.save()
     ranked = sorted(searches[system]["dev"], key=lambda row: -row[2])
     log.info("%s: %s reading, β %g: dev UAS %.2f LAS %.2f", system, *ranked[0])
     mixings = [Mixing(reading, beta) for reading, beta, *_ in ranked]
     betas = {r: next(m.beta for m in mixings if m.reading == r or m.beta in (0, 1)) for r in READINGS}
-    model.mixings[system], model.betas[system] = mixings[0], betas
-    model.beam_mixings[system] = next(mixing for mixing in mixings if mixing.is_logarithmic)
+    model.mixings[system], model.betas[system] = DevChoice(*mixings[0]), betas
+    model.beam_mixings[system] = next(DevChoice(*mixing) for mixing in mixings if mixing.is_logarithmic)
 
 
 def scores_by_mixing(
@@ -57,5 +64,5 @@ def scores_by_mixing(
 def _parse_with_each(context: tuple[Pipeline, list[Mixing]], given: list[Analysis]) -> list[list[Prediction]]:
     pipeline, mixings = context
     batch = pipeline.scored(given)
-    decoded = (pipeline.searching(mixing=mixing).decode(batch) for mixing in mixings)
+    decoded = (with_mixing(pipeline, mixing).decoder(batch) for mixing in mixings)
     return [[(each.heads, each.labels) for each in pipeline.finished(batch, parses)] for parses in decoded]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from refparse.inference.pipeline import BATCH_WORDS
+from refparse.inference.batches import BATCH_WORDS
 from refparse.models.network import Exploration
 from refparse.models.vocabulary import UNKNOWN_ROW, Inputs, Tokens, Vocabulary
 from refparse.runtime.batching import batches_by_length

@@ -7,7 +7,7 @@ import numpy as np
 
 from refparse.corpus.sentences import Analysis
 from refparse.corpus.word_vectors import read_word_vectors
-from refparse.inference.pipeline import in_batches
+from refparse.inference.batches import in_batches
 from refparse.models.pretrained import encoded
 from refparse.models.vocabulary import FIRST_ROW, Vocabulary
 from refparse.nn.autodiff import Weights

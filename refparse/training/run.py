@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from refparse.inference.pipeline import tagged
+from refparse.inference.one_network import annotated
 from refparse.metrics.punctuation import RULES
 from refparse.models.model import MANIFEST, Model, save_model
 from refparse.models.network import Trained
@@ -121,7 +121,7 @@ class TrainingRun:
                 self._train(name, recipe._replace(epochs=0))
             if name == TAGGER and name in wanted and self.options.tags == "predicted":
                 self.train.set("tags", self._jackknifed_tags())
-                dev = tagged(model, self.dev.unparsed(keeps_tags=False))
+                dev = annotated(model, model.networks[TAGGER], self.dev.unparsed(keeps_tags=False))
                 self.dev.set("tags", [each.tags for each in dev])
         for system, needed in SYSTEMS.items():
             if is_reranked(system) and model.networks.keys() >= set(needed):
@@ -162,7 +162,8 @@ class TrainingRun:
                 model = replace(self.model, vocabulary=vocabulary, networks={})
                 *_, model.networks[TAGGER] = self._bests(self._task(name, model, rest), self.recipes[TAGGER])
                 untagged = self.train.part(held_out).unparsed(keeps_tags=False)
-                folds.append([list(each.tags) for each in tagged(model, untagged)])
+                tagged = annotated(model, model.networks[TAGGER], untagged)
+                folds.append([list(each.tags) for each in tagged])
                 self.state.save()
             self.state.checkpoint(name).unlink(missing_ok=True)
         tags = [sentence for fold in folds for sentence in fold]

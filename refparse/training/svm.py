@@ -12,7 +12,15 @@ import numpy as np
 
 from refparse.metrics.attachment import percentage
 from refparse.models.array_files import check_fit
-from refparse.models.duan.pair_svm import CHUNK, Examples, class_scores, pair_features, scores_of_features
+from refparse.models.duan.pair_svm import (
+    CHUNK,
+    Examples,
+    Svm,
+    SvmData,
+    class_scores,
+    pair_features,
+    scores_of_features,
+)
 from refparse.models.network import Trained
 from refparse.models.presets import SvmRecipe
 from refparse.nn.layers import log_softmax
@@ -21,6 +29,7 @@ from refparse.training.checkpoint import grouped, read_state, write_state
 from refparse.training.lesson import Draws, improves
 from refparse.training.progress import Progress
 from refparse.training.task import Task
+from refparse.training.treebank import Treebank
 
 TOLERANCE = 0.01  # of the margin
 AVERAGED = 10  # the solver's weights wander, so an epoch's result is their mean at this many points
@@ -62,17 +71,23 @@ def calibrated_sharpness(scores: np.ndarray, held_out: Examples) -> float:
     return float(candidates[np.argmax(likelihoods)])
 
 
+def _data(task: Task, network: Svm, treebank: Treebank) -> SvmData:
+    vocabulary = task.model.vocabulary
+    inputs = vocabulary.inputs([vocabulary.tokens(sentence) for sentence in treebank.analyses])
+    return SvmData(inputs, task.gold(network, treebank), vocabulary, task.model.networks)
+
+
 def train_svm(task: Task, recipe: SvmRecipe, path: Path) -> Iterator[Trained]:
     """As `train_network`, on one core. The probabilities are calibrated on dev."""
     network, epochs, cost = recipe
-    held_out = task.model.batch(task.dev.analyses, network), task.gold(network, task.dev)
+    held_out = _data(task, network, task.dev)
     stored, record = read_state(path) if path.exists() else ({}, {"epochs": 0, "best_dev": {}})
     defaults = {each.name: each.default for each in fields(network) if each.default is not MISSING}
     settings = defaults | record.get("settings", {})  # one that is newer than the checkpoint stays unset
     if record["epochs"] and settings.keys() == asdict(network).keys():  # else it will not fit, below
         network = replace(network, **settings)
     else:
-        network = network.fitted(*held_out)
+        network = network.fitted(held_out)
     weights = network.initial_weights(np.random.default_rng(task.seed), task.model.vocabulary)
     table, best, mass = weights["table"], {}, stored.pop("mass", None)
     if record["epochs"]:
@@ -82,9 +97,8 @@ def train_svm(task: Task, recipe: SvmRecipe, path: Path) -> Iterator[Trained]:
     if record["epochs"] >= epochs:
         return
 
-    gold = task.gold(network, task.train)
-    examples = network.examples(task.model.batch(task.train.analyses, network), gold)
-    calibration = network.examples(*held_out) if "sharpness" in weights else None
+    examples = network.examples(_data(task, network, task.train))
+    calibration = network.examples(held_out) if "sharpness" in weights else None
     if mass is None:
         mass = examples.initial_mass(cost)
     words = len(task.train.every("words"))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import annotated, batches
+from refparse.inference.batches import batches
+from refparse.inference.one_network import annotated
 from refparse.metrics.attachment import attachment_scores, percentage
 from refparse.metrics.punctuation import PunctuationRule
 from refparse.models.model import Model

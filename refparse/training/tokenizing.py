@@ -10,7 +10,7 @@ from typing import Any
 
 from refparse.corpus.sentences import Analysis, Sentence
 from refparse.corpus.spacing import Token, tokens_of
-from refparse.inference.pipeline import in_batches
+from refparse.inference.batches import in_batches
 from refparse.models.network import Trained
 from refparse.models.privacy import storable
 from refparse.models.tokenizer import NOTHING, SENTENCE, SPELLED_OUT, TOKEN, WORD, Tokenizer, windows

@@ -10,12 +10,15 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+from refparse.inference.building import build
 from refparse.inference.pipeline import Pipeline
+from refparse.inference.request import Request
 from refparse.metrics.punctuation import KEEP
 from refparse.models.array_files import read_arrays
-from refparse.models.best import BiaffineScorer
+from refparse.models.best.scorer import BiaffineScorer
 from refparse.models.model import Model
 from refparse.models.presets import PRESETS
+from refparse.models.systems import DevChoice
 from refparse.search.mixing import Mixing
 from refparse.training.beta_search import scores_by_mixing
 from refparse.training.loop import train_network
@@ -57,7 +60,9 @@ def main(treebank, run, epochs):
         return trained(preset, "scorer", **changes), trained(preset, "ch", **changes)
 
     def report(row, scorer, parser, kind=Pipeline):
-        pipeline = kind(replace(model, networks={"scorer": scorer, "ch": parser}), "ch-global")
+        networks = {"scorer": scorer, "ch": parser}
+        whole = replace(model, networks=networks, mixings={"ch-global": DevChoice(*MIXINGS[0])})
+        pipeline = kind(**vars(build(whole, Request())))
         best = max(scores_by_mixing(pipeline, dev, KEEP, 1, MIXINGS).values())
         print(f"| {row} | {best.uas:.2f} | {best.las:.2f} |", flush=True)
 

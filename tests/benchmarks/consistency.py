@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from refparse.corpus.trees import ROOT, word_on_cycle
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build, with_mixing
+from refparse.inference.request import Request
 from refparse.models.model import load_model
 from refparse.models.systems import READINGS
 from refparse.search.mixing import Mixing
@@ -18,7 +19,7 @@ LITERAL_EVERY = 8  # the literal engine is O(n⁴), so it gets a sample
 
 def main(directory, path):
     model = load_model(Path(directory))
-    treebank, reranked = Treebank.read(path, model.tag_column), Pipeline.of(model, "ch-global")
+    treebank, reranked = Treebank.read(path, model.tag_column), build(model, Request(system="ch-global"))
     everything, outputs, failures = range(len(treebank)), [], 0
 
     def parse(pipeline, indices=everything):
@@ -32,16 +33,16 @@ def main(directory, path):
 
     usual, greedy, scorer = (
         parse(reranked),
-        parse(Pipeline.of(model, "ch")),
-        parse(Pipeline.of(model, "scorer")),
+        parse(build(model, Request(system="ch"))),
+        parse(build(model, Request(system="scorer"))),
     )
     for reading in READINGS:
-        one, zero = (reranked.searching(mixing=Mixing(reading, beta)) for beta in (1, 0))
+        one, zero = (with_mixing(reranked, Mixing(reading, beta)) for beta in (1, 0))
         compare(f"{reading}, β = 1, against ch", parse(one), greedy)
         compare(
             f"{reading}, β = 0, against scorer", [p.heads for p in parse(zero)], [p.heads for p in scorer]
         )
-    literal = parse(reranked.searching(engine="literal"), everything[::LITERAL_EVERY])
+    literal = parse(build(model, Request(system="ch-global", engine="literal")), everything[::LITERAL_EVERY])
     compare("literal engine", literal, usual[::LITERAL_EVERY])
     compare("reversed order", parse(reranked, everything[::-1])[::-1], usual)
     compare("alone", [parse(reranked, [index])[0] for index in everything], usual)

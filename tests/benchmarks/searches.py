@@ -13,18 +13,16 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build
+from refparse.inference.request import Request
 from refparse.metrics.attachment import attachment_scores
 from refparse.models.model import load_model
-from refparse.runtime.errors import MAX_WORDS, USUAL_BEAM
+from refparse.runtime.errors import MAX_WORDS
 from refparse.training.treebank import Treebank
 
 
-def timed(model, system, search, beam, treebank):
-    pipeline = Pipeline.of(model, system)
-    if search != "greedy":
-        mixing = model.beam_mixings.get(system, pipeline.search.mixing)
-        pipeline = pipeline.searching(method=search, beam=beam, mixing=mixing)
+def timed(model, system, search, treebank):
+    pipeline = build(model, Request(system=system, search=search))
     started = time.process_time()
     parses = [(each.heads, each.labels) for each in pipeline.parse(treebank.unparsed())]
     return parses, (time.process_time() - started) / len(treebank.every("words"))
@@ -34,7 +32,7 @@ def table(model, treebank):
     print("| system | search | UAS | LAS | words a second |\n|---|---|---|---|---|")
     for system in ("ch", "ch-global"):
         for search in ("greedy", "pacm", "papm"):
-            parses, seconds = timed(model, system, search, USUAL_BEAM, treebank)
+            parses, seconds = timed(model, system, search, treebank)
             uas, las, *_ = attachment_scores(treebank.sentences, parses)
             print(f"| `{system}` | {search} | {uas:.2f} | {las:.2f} | {1 / seconds:,.0f} |", flush=True)
 
@@ -42,7 +40,7 @@ def table(model, treebank):
 def growth(model, treebank, system=None):
     for length in (250, MAX_WORDS):
         sentence = Analysis(*(treebank.every(column)[:length] for column in ("words", "tags")))
-        _, seconds = timed(model, system or model.system, "papm", USUAL_BEAM, Treebank([], [sentence]))
+        _, seconds = timed(model, system or model.system, "papm", Treebank([], [sentence]))
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
         print(f"{length} words: {seconds * length:.1f} s, {megabytes} MB", flush=True)
 

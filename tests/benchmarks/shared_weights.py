@@ -32,8 +32,8 @@ class Tied(StackParser):
     def loss(self, weights, *rest, **named):
         return super().loss(tied(weights), *rest, **named)
 
-    def annotate(self, weights, batch):
-        return super().annotate(tied(weights), batch)
+    def live(self, weights, *rest):
+        return super().live(tied(weights), *rest)
 
 
 PARSERS["tied"] = Tied()

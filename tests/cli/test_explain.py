@@ -12,11 +12,10 @@ from refparse.corpus.sentences import Analysis
 from refparse.display.explanation import explain
 from refparse.display.widths import shown, width
 from refparse.explain import main
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build
+from refparse.inference.request import Request
 from refparse.models.model import load_model
-from refparse.models.network import Search
 from refparse.models.systems import READINGS
-from refparse.search.mixing import Mixing
 
 MARKUP = "</script><script>window.hit=1</script> <img/src=x/onerror=hit=1> 狗狗 {DATA} & \x1b[2J"
 AWKWARD = f"The {MARKUP} plan to leave failed ."
@@ -25,7 +24,7 @@ AWKWARD = f"The {MARKUP} plan to leave failed ."
 @pytest.mark.parametrize("reading", READINGS)
 @pytest.mark.parametrize("model", [ENGLISH, Path(__file__).parents[1] / "stored" / "format-1" / "model"])
 def test_the_steps_are_those_of_the_parse(model, reading):
-    pipeline = Pipeline(load_model(model), "ch-global", Search(Mixing(reading, 0.3)))
+    pipeline = build(load_model(model), Request(system="ch-global", reading=reading, beta=0.3))
     for sentence in read_treebank(DATA / "sample" / "dev.conllu")[:4]:
         words, tags = sentence.words, sentence.tags()[::-1]  # wrong tags make the networks disagree
         betas = [0.3, 0, 1]

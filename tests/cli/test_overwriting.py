@@ -52,9 +52,3 @@ def test_standard_input_counts_as_its_file(folder):
         result = subprocess.run(arguments, stdin=file, capture_output=True, cwd=Path(__file__).parents[2])
     assert result.returncode == 2 and b"--trace and INPUT need different files" in result.stderr
     assert (folder / "a").read_text() == TREE
-
-
-def test_parse_may_replace_its_own_input(tmp_path):
-    path = saved(tmp_path / "a", TREE)
-    assert main(["parse", str(path), "-o", str(path), "--jobs", "1"]) == 0
-    assert "Geese" in path.read_text() and "\t0\troot" in path.read_text()

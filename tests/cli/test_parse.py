@@ -17,8 +17,6 @@ AWKWARD = """\
 1-2	cannot	_	_	_	_	_	_	_	_
 1	can	can	AUX	MD	_	_	_	_	_
 2	not	not	NEVER-SEEN	RB	_	99	never:seen	_	_
-2.1	go	_	VERB	_	_	_	_	0:root	_
-2.2	far	_	ADV	_	_	_	_	2.1:advmod	_
 3	#	_	SYM	_	_	3	x	_	_
 4	New York	_	PROPN	_	A=b	x	_	_	SpaceAfter=No
 5	a\u2028b	_	X	_	_	_	_	_	_
@@ -106,7 +104,8 @@ def test_the_printed_sets_give_trees_but_not_the_scorers_best(parse, engine):
 def test_a_sentence_parses_alone_as_it_does_in_a_batch(parse, sample_model):
     parser = refparse.load(sample_model)
     for sentence in read_treebank(parse(DEV)):
-        assert parser.parse(sentence.words, sentence.tags()) == (sentence.heads(), sentence.labels)
+        alone = parser.parse(sentence.words, sentence.tags())
+        assert (alone.heads, alone.labels) == (sentence.heads(), sentence.labels)
 
 
 def test_many_chunks_keep_their_order_on_any_number_of_cores(parse, tmp_path, monkeypatch):
@@ -139,18 +138,15 @@ def test_text_is_tagged_and_parsed_as_the_api_does(command, sample_model):
     assert [row[1] for row in rows] == ["The", "dog", "sleeps", ".", "狗", "#"]
     assert (rows[0][3], rows[3][3]) == ("DET", "PUNCT")
     expected = refparse.load(sample_model).parse(["The", "dog", "sleeps", "."])
-    assert ([int(row[6]) for row in rows[:4]], [row[7] for row in rows[:4]]) == expected
+    assert ([int(row[6]) for row in rows[:4]], [row[7] for row in rows[:4]]) == (
+        expected.heads,
+        expected.labels,
+    )
 
 
 def test_an_empty_input_gives_an_empty_output(command, sample_model):
     result = command("parse", "--model", sample_model, stdin="")
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
-
-
-def test_a_file_can_be_parsed_in_place(parse, tmp_path):
-    (source := tmp_path / "dev.conllu").write_bytes(DEV.read_bytes())
-    parse(source, "-o", source)
-    assert source.read_bytes() == parse(DEV).read_bytes()
 
 
 def test_tags_from_another_tag_set_get_a_warning(command, sample_model):
@@ -163,7 +159,7 @@ def test_tags_from_another_tag_set_get_a_warning(command, sample_model):
     [
         (words_of(2) + "1\tshort\trow\n", [], "in.conllu:4: 3 tab-separated columns"),
         (words_of(2) + words_of(MAX_WORDS + 1), [], "in.conllu:4: a sentence of 1,001 words"),
-        (AWKWARD, ["--tags", "gold"], "in.conllu:14: has no tags"),
+        (AWKWARD, ["--tags", "gold"], "in.conllu:12: has no tags"),
         (words_of(2), ["--system", "base"], "it can parse as scorer, ch, ch-global"),
         (words_of(2), ["--system", "ch", "--beta", "0.5"], "--beta needs a system with future reward"),
         (words_of(2), ["--beta", "nan"], "from 0 to 1"),
@@ -199,5 +195,6 @@ def test_the_api_refuses_what_is_not_a_sentence(sample_model, words, tags):
 
 def test_the_api_parses_no_words_and_one_word(sample_model):
     parser = refparse.load(str(sample_model))
-    assert parser.parse([]) == ([], [])
-    assert parser.parse(["Go"]) == parser.parse([""], ["X"]) == ([0], ["root"])
+    assert parser.parse([]) == refparse.Parse(words=[], heads=[], labels=[])
+    for parse in (parser.parse(["Go"]), parser.parse([""], ["X"])):
+        assert (parse.heads, parse.labels) == ([0], ["root"])

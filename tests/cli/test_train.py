@@ -10,7 +10,7 @@ from refparse import train as train_command
 from refparse.bundle import DATA
 from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import tagged as tag
+from refparse.inference.one_network import annotated
 from refparse.models.model import load_model
 from refparse.training.checkpoint import Checkpoint
 from refparse.training.task import Task
@@ -163,13 +163,13 @@ def test_jackknifing_resumes_and_never_tags_a_sentence_it_trained_on(train, tmp_
             unseen.extend(set("abcdefghij") - seen)
         return lesson(task, network)
 
-    def spying_tag(model, sentences):
+    def spying_tag(model, tagger, sentences):
         assert not any(sentence.tags for sentence in sentences)
         tagged.extend(sentences[0].words if len(sentences) == 1 else [])
-        return tag(model, sentences)
+        return annotated(model, tagger, sentences)
 
     monkeypatch.setattr(Task, "lesson", spying_lesson)
-    monkeypatch.setattr("refparse.training.run.tagged", spying_tag)
+    monkeypatch.setattr("refparse.training.run.annotated", spying_tag)
     with monkeypatch.context() as patch:
         stop_before_checkpoint(patch, "tagger-fold-4")
         assert train(*flags) == 130

@@ -103,7 +103,8 @@ def test_a_lone_column_may_hold_a_hash_sign(tmp_path):
 def test_the_header_stays_the_first_line(tmp_path):
     text = tabbed("# global.columns = FORM HEAD DEPREL;Hoot 0 root")
     [sentence] = read_sentences(saved(tmp_path / "f", text))
-    assert sentence.text({"rank": 1}) == text.replace("Hoot", "# rank = 1\nHoot")
+    sentence.add_comments({"rank": 1})
+    assert sentence.text() == text.replace("Hoot", "# rank = 1\nHoot")
 
 
 def test_multiword_tokens_are_found_by_name(tmp_path):

@@ -14,10 +14,9 @@ from treebank_text import conllu, saved, with_heads
 from refparse import evaluate, explain
 from refparse.corpus.sentences import Analysis
 from refparse.display.explanation import explain as steps_of
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build
+from refparse.inference.request import Request
 from refparse.models.model import load_model
-from refparse.models.network import Search
-from refparse.search.mixing import Mixing
 
 browsers, pypdf = pytest.importorskip("display.browsers"), pytest.importorskip("pypdf")
 Keys = pytest.importorskip("selenium.webdriver").Keys
@@ -30,7 +29,7 @@ MARKUP = "</script><script>hit=1</script> <!--<script> <img/src=x/onerror=hit=1>
 
 
 def run_at(beta, sentence=SHORT):
-    pipeline = Pipeline(load_model(MODEL), "ch-global", Search(Mixing("softmax", beta)))
+    pipeline = build(load_model(MODEL), Request(system="ch-global", reading="softmax", beta=beta))
     return steps_of(pipeline, Analysis(sentence.split()), [beta])[0]
 
 

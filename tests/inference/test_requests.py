@@ -30,8 +30,8 @@ def model(request, sample_model):
 def parse(tmp_path, model):
     def run(text, *flags):
         (source := tmp_path / "in.conllu").write_text(text, "utf-8")
-        assert main([*map(str, [source, "--model", model, "-o", source, *flags])]) == 0
-        return read_treebank(source)
+        assert main([*map(str, [source, "--model", model, "-o", tmp_path / "out", *flags])]) == 0
+        return read_treebank(tmp_path / "out")
 
     return run
 
@@ -69,7 +69,9 @@ def test_confidences_join_the_last_column_once(parse, model):
 def test_the_k_best_are_ranked_copies(parse, model):
     found = parse("# sent_id = a\n# rank = 7\n" + conllu("_ _ _ _ _ _"), "--k-best=3")
     expected = refparse.load(model).k_best(WORDS, 3)
-    assert [(sentence.heads(), sentence.labels) for sentence in found] == expected
+    assert [(sentence.heads(), sentence.labels) for sentence in found] == [
+        (p.heads, p.labels) for p in expected
+    ]
     for rank, (sentence, tree) in enumerate(zip(found, expected), 1):
         comments = [f"# rank = {rank}", f"# probability = {tree.probability:.6g}", "# sent_id = a"]
         comments[2] += f"-rank{rank}" * (rank > 1)
@@ -100,8 +102,8 @@ def test_the_list_is_shorter_where_fewer_trees_exist(model):
 )
 def test_what_cannot_be_answered_is_refused(tmp_path, sample_model, capsys, text, flags, message):
     (source := tmp_path / "in").write_text(text)
-    assert main([str(source), f"--model={sample_model}", f"--output={source}", *flags]) == 2
-    assert re.search(message, capsys.readouterr().err) and source.read_text() == text
+    assert main([str(source), f"--model={sample_model}", f"--output={tmp_path / 'out'}", *flags]) == 2
+    assert re.search(message, capsys.readouterr().err) and not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,10 @@ from refparse import audit, parse
 from refparse.bundle import DATA, ENGLISH
 from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build
+from refparse.inference.request import Request
 from refparse.models.model import load_model
-from refparse.models.network import Search
 from refparse.models.systems import READINGS
-from refparse.search.mixing import GREEDY, Mixing
 
 DEV = DATA / "sample" / "dev.conllu"
 
@@ -20,18 +19,18 @@ DEV = DATA / "sample" / "dev.conllu"
 def parses():
     model, sentences = load_model(ENGLISH), read_treebank(DEV)[:20]
     given = [Analysis(s.words, s.tags()[::-1]) for s in sentences]  # wrong tags make the networks disagree
-    return lambda system, mixing=GREEDY, *more: Pipeline(model, system, Search(mixing, *more)).parse(given)
+    return lambda system, **flags: build(model, Request(system=system, **flags)).parse(given)
 
 
 @pytest.mark.parametrize("reading", READINGS)
 def test_each_end_of_beta_is_one_network_alone(parses, reading):
-    assert parses("ch-global", Mixing(reading, 0)) == parses("scorer") != parses("ch")
-    assert parses("ch-global", Mixing(reading, 1)) == parses("ch")
+    assert parses("ch-global", reading=reading, beta=0) == parses("scorer") != parses("ch")
+    assert parses("ch-global", reading=reading, beta=1) == parses("ch")
 
 
 def test_the_engines_agree(parses):
-    mixing = Mixing("log-sum", 0.4)
-    assert parses("ch-global", mixing, "literal") == parses("ch-global", mixing, "cubic")
+    mixing = {"reading": "log-sum", "beta": 0.4}
+    assert parses("ch-global", **mixing, engine="literal") == parses("ch-global", **mixing, engine="cubic")
 
 
 def test_its_trace_passes_the_audit(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 
 from refparse.corpus.sentences import Analysis
 from refparse.models.vocabulary import Vocabulary
-from refparse.models.zhou.stack_parser import LiveParser, StackParser
+from refparse.models.zhou.stack_parser import StackParser
 
 
 def test_branched_rows_agree_with_parsers_that_never_branched():
@@ -17,9 +17,8 @@ def test_branched_rows_agree_with_parsers_that_never_branched():
     ]
 
     def start(indices):
-        return LiveParser(
-            network, weights, vocabulary.inputs([sentences[i] for i in indices]), vocabulary.actions
-        )
+        inputs = vocabulary.inputs([sentences[i] for i in indices])
+        return network.live(weights, inputs, vocabulary.actions)
 
     parser, pasts, only, compared = start(range(3)), [[0], [1], [2]], np.zeros(1, int), 0
     while (rows := parser.states.unfinished).size:

@@ -44,10 +44,9 @@ SIGNATURES = {
 }
 TUPLES = {
     "Tree": "heads score",
-    "Parse": "heads labels",
     "AttachmentScores": "uas las da ra cm sentences words_scored words_left_out",
 }
-OTHER_NAMES = {"ACTIONS", "InputError", "NoTreeError", "Parser", "auditing", "batch"}
+OTHER_NAMES = {"ACTIONS", "InputError", "NoTreeError", "Parse", "Parser", "auditing", "batch"}
 SYSTEM = "--system{scorer,base,ch,base-global,ch-global,yamada,nivre,n-phase}"
 PARSING = f"--model {SYSTEM} --beta --reading{{raw,softmax,log,log-sum}} --split-punctuation --raw"
 PARSING += " -o --output"
@@ -91,7 +90,7 @@ def test_a_function_keeps_its_arguments(name):
 
 def test_the_results_keep_their_fields():
     assert {name: " ".join(getattr(refparse, name)._fields) for name in TUPLES} == TUPLES
-    assert {"words", "tags", "confidences", "probability"} <= set(dir(refparse.Parse))
+    assert {"words", "tags", "confidences", "probability"} <= set(refparse.Parse.__annotations__)
     assert issubclass(refparse.InputError, ValueError) and issubclass(refparse.NoTreeError, ValueError)
 
 

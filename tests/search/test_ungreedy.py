@@ -14,9 +14,10 @@ from refparse.bundle import DATA, ENGLISH
 from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.sentences import Analysis
 from refparse.corpus.trees import is_projective
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build
+from refparse.inference.request import Request
+from refparse.inference.svm_decoder import WindowHypotheses
 from refparse.metrics.attachment import attachment_scores
-from refparse.models.duan.window_parser import WindowHypotheses
 from refparse.models.model import load_model
 from refparse.models.presets import PRESETS
 from refparse.plain import duan, zhou
@@ -120,7 +121,8 @@ def test_papm_scores_about_as_many_states_a_word_in_a_long_sentence(svm_model, m
         monkeypatch.setattr(owner, name, counted)
 
     count(PolicyHypotheses, "choices"), count(WindowHypotheses, "choices"), count(CubicRewards, "_fill")
-    pipeline, dev = Pipeline.of(model, system).searching(method="papm", beam=8), Treebank.read(DEV, "upos")
+    pipeline = build(model, Request(system=system, search="papm"))
+    dev = Treebank.read(DEV, "upos")
     for length in (40, 160):
         pipeline.parse([Analysis(dev.every("words")[:length], dev.every("tags")[:length])])
     assert 0 < counts["choices", 160] < 8 * counts["choices", 40]  # a quadratic search would take 16 times
@@ -140,14 +142,15 @@ def test_a_beams_hypotheses_share_the_charts_and_the_word_vectors(monkeypatch, s
 
     monkeypatch.setattr(PolicyHypotheses, "branch", measured)
     words = Treebank.read(DEV, "upos").every("words")[:length]
-    Pipeline.of(load_model(ENGLISH), system).searching(method="papm", beam=8).parse([Analysis(words)])
+    build(load_model(ENGLISH), Request(system=system, search="papm")).parse([Analysis(words)])
     assert median(allocated) < 4 * 100 * length  # bytes: less than one vector of 100 units for each word
 
 
 def test_the_api_parses_with_an_svm_as_the_command_does(svm_model, tmp_path):
     parser = refparse.load(svm_model)
-    assert [parser.parse(s.words, s.tags()) for s in read_treebank(DEV)] == parsed(svm_model, tmp_path)
-    assert parser.parse(["One"]) == ([0], ["root"])
+    parses = [parser.parse(s.words, s.tags()) for s in read_treebank(DEV)]
+    assert [(parse.heads, parse.labels) for parse in parses] == parsed(svm_model, tmp_path)
+    assert parser.parse(["One"]).labels == ["root"]
 
 
 def test_an_interrupted_svm_resumes_to_the_same_weights(small_treebank, tmp_path, monkeypatch):

@@ -12,7 +12,8 @@ import refparse
 from refparse import parse, train
 from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build
+from refparse.inference.request import Request
 from refparse.models import pretrained
 from refparse.models.model import load_model
 from refparse.training.pretraining import extended, inherited
@@ -63,7 +64,7 @@ def test_predicted_tags_and_feats_are_written_and_given_ones_are_kept(best, tmp_
 
 def test_given_feats_reach_the_scorer(best):
     given = [Analysis(WORDS, TAGS, feats=feats) for feats in ((), FEATS)]
-    without, with_feats = Pipeline.of(load_model(best)).scored(given).scores
+    without, with_feats = build(load_model(best), Request()).scored(given).scores
     assert not np.allclose(without.arcs, with_feats.arcs)
 
 
@@ -113,7 +114,8 @@ def test_room_for_new_labels_moves_no_old_weight(best, sample_model, preset):
     old_labels = source.vocabulary.root_labels, source.vocabulary.word_labels
     vocabulary.actions = Actions(*(np.isin(vocabulary.labels, labels) for labels in old_labels))
     for system in ("ch", "ch-global"):
-        old, found = (Pipeline.of(each, system).parse([Analysis(WORDS, TAGS)]) for each in (source, grown))
+        request = Request(system=system)
+        old, found = (build(each, request).parse([Analysis(WORDS, TAGS)]) for each in (source, grown))
         assert old == found
 
 

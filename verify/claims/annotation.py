@@ -14,10 +14,10 @@ from autograd import value_and_grad
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import MAX
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import Pipeline, k_best_parses
-from refparse.models.network import Search
-from refparse.models.zhou.scorer import crf_loss
-from refparse.search.mixing import Mixing
+from refparse.inference.building import build
+from refparse.inference.request import Request
+from refparse.models.crf import crf_loss
+from refparse.models.model import Model
 from refparse.transitions.arc_eager import GoldTree
 
 from ..harness.claim import ROOT_MODES, Mismatch, expect_close, root_mode, sampled
@@ -48,53 +48,56 @@ def trees_keeping(given: Heads, single_root: bool) -> np.ndarray:
     return trees
 
 
-def _settings(length: int) -> Iterator[tuple[str, Pipeline, list[Analysis], Scores, bool]]:
+def _settings(length: int) -> Iterator[tuple[str, Model, list[Analysis], Scores, bool]]:
     """Each with one sentence's scores, and that sentence with each set of given heads."""
     rng = np.random.default_rng(length)
     for preset, single_root in product(("paper", "best"), ROOT_MODES):
         model, (sentence,) = random_model(rng, preset, single_root), random_sentences(rng, [length])
-        pipeline = Pipeline(model, "ch-global", Search(Mixing("log-sum", 0.5)))
-        requests = [sentence._replace(heads=given) for given in parts_of(all_trees(length))]
-        (scores,) = pipeline.scored([sentence]).scores
-        yield f"{preset} networks, {root_mode(single_root)}", pipeline, requests, scores, single_root
+        sentences = [sentence._replace(heads=given) for given in parts_of(all_trees(length))]
+        (scores,) = build(model, Request()).scored([sentence]).scores
+        yield f"{preset} networks, {root_mode(single_root)}", model, sentences, scores, single_root
 
 
 @sampled("annotation-keep-heads", "Algorithm 2, 3", "sets of given heads", usual=4, longest=5)
 def keeps_heads(length: int) -> Iterator[int]:
     """Each system keeps any given heads in a tree; the scorer and β = 0 find the best such tree."""
-    for name, mixed, requests, scores, single_root in _settings(length):
-        exact = [mixed.searching(mixing=Mixing("log", 0.0)), Pipeline(mixed.model, "scorer")]
-        beam, matrix = mixed.searching(method="papm", beam=2), scores.matrix(MAX)
-        for pipeline in (mixed, beam, Pipeline(mixed.model, "ch"), *exact):
-            for (_, _, given, *_), parse in zip(requests, pipeline.parse(requests), strict=True):
-                where = f"{name}, {pipeline.system}, {pipeline.search}, given {given}"
+    exact = [Request(reading="log", beta=0.0), Request(system="scorer")]
+    others = [Request(), Request(search="papm", beam=2), Request(system="ch")]
+    for name, model, sentences, scores, single_root in _settings(length):
+        matrix = scores.matrix(MAX)
+        for request in others + exact:
+            pipeline = build(model, replace(request, keep_heads=True))
+            for (_, _, given, *_), parse in zip(sentences, pipeline.parse(sentences), strict=True):
+                where = f"{name}, {request}, given {given}"
                 trees = trees_keeping(given, single_root)
                 if not (trees == parse.heads).all(axis=1).any():
                     raise Mismatch(f"{where}: {parse.heads} is not among the trees that keep them")
                 if [label == "root" for label in parse.labels] != [head == 0 for head in parse.heads]:
                     raise Mismatch(f"{where}: the root label is out of place in {parse}")
-                if any(pipeline is each for each in exact):
+                if request in exact:
                     best = tree_scores(matrix, trees).max()
                     expect_close(f"{where}: the score", tree_scores(matrix, np.array(parse.heads)), best)
-            yield len(requests)
+            yield len(sentences)
 
 
 @sampled("annotation-confidence", "§2.1", "sets of given heads", usual=4, longest=5)
 def confidences(length: int) -> Iterator[int]:
     """An arc's confidence, or a tree's probability, is its share of the trees with the given heads."""
     words = np.arange(1, length + 1)
-    for name, pipeline, requests, scores, single_root in _settings(length):
-        pipeline, matrix = replace(pipeline, confidence=True), scores.matrix(MAX)
-        projective = [r for r in requests if not any(map(arcs_cross, trees_keeping(r.heads, single_root)))]
+    for name, model, sentences, scores, single_root in _settings(length):
+        matrix = scores.matrix(MAX)
+        projective = [r for r in sentences if not any(map(arcs_cross, trees_keeping(r.heads, single_root)))]
         few_given = [each for each in projective if each.heads.count(FREE) >= length - 2]
-        answers = [[parse] for parse in pipeline.parse(requests)] + k_best_parses(pipeline, few_given, 3)
-        for row, (request, parses) in enumerate(zip(requests + few_given, answers, strict=True)):
-            trees, where = trees_keeping(request.heads, single_root), f"{name}, given {request.heads}"
+        single = build(model, Request(keep_heads=True, confidence=True)).parse(sentences)
+        ranked = build(model, Request(keep_heads=True, confidence=True, k_best=3)).parse(few_given)
+        answers = [[parse, *parse.runners_up] for parse in single + ranked]
+        for row, (sentence, parses) in enumerate(zip(sentences + few_given, answers, strict=True)):
+            trees, where = trees_keeping(sentence.heads, single_root), f"{name}, given {sentence.heads}"
             sums = enumerate_sums(scores.arcs, trees)
             for parse in parses:
                 expected = sums.marginals[parse.heads, words]
                 expect_close(f"{where}: a confidence in {parse.heads}", parse.confidences or [], expected)
-            if row >= len(requests):
+            if row >= len(sentences):
                 found = tree_scores(matrix, np.array([parse.heads for parse in parses]))
                 best = np.sort(tree_scores(matrix, trees))[::-1][:3]
                 expect_close(f"{where}: the 3 best scores", found, best)

@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from refparse.inference.pipeline import Pipeline
-from refparse.inference.plain import PlainPipeline
+from refparse.inference.batches import Batch
+from refparse.inference.building import build
+from refparse.inference.request import Request
+from refparse.inference.svm_decoder import SvmDecoder
 from refparse.models.model import Model, save_model
-from refparse.models.network import Search, Trained
+from refparse.models.network import Trained
 from refparse.models.presets import paper_preset
 from refparse.plain import duan
 from refparse.search.beam import PolicyHypotheses, beam_search
@@ -78,8 +80,9 @@ def unbounded(length: int) -> Iterator[int]:
         networks: Any = model.networks
         svm, weights, _ = networks[model.system]
         sentences = random_sentences(rng, [length] * 2)
-        search = Search(method=method, beam=UNBOUNDED, checks_arcs=model.system != "yamada")
-        found = Pipeline(model, model.system, search).parse_batch(sentences)
+        # No request may ask for so wide a beam, so the decoder is made here.
+        decoder = SvmDecoder(svm, weights, networks["labeller"], method, UNBOUNDED, arc_check=None)
+        found = decoder(Batch.of(sentences, VOCABULARY, svm))
         for parse, at in zip(found, svm.start(inputs_of(sentences)), strict=True):
             options = partial(duan.options, svm.classifier(weights, at))
             best = best_ending(cache(options), at.state)
@@ -103,16 +106,16 @@ def narrow(length: int) -> Iterator[int]:
 def pipelines(length: int) -> Iterator[int]:
     """Each parser gives the same with `--plain` as without: greedy, by PACM, and by PAPM."""
     rng = np.random.default_rng(length)
-    beams = [Search(method=method, beam=width) for method, width in product(METHODS, (1, 2))]
-    runs = list(product(_svm_models(rng), [Search(), *beams]))
+    beams = [Request(search=method, beam=width) for method, width in product(METHODS, (1, 2))]
+    runs = list(product(_svm_models(rng), [Request(), *beams]))
     with TemporaryDirectory() as folder:
         neural = replace(random_model(rng, "paper", True), directory=Path(folder))
         save_model(neural, Path(folder))
-        runs += [(replace(neural, system="base"), search) for search in beams[::2]]
-        runs += [(neural, search._replace(mixing=Mixing("log-sum", 0.6))) for search in beams[1::2]]
-        for model, search in runs:
+        runs += [(replace(neural, system="base"), request) for request in beams[::2]]
+        runs += [(neural, replace(request, reading="log-sum", beta=0.6)) for request in beams[1::2]]
+        for model, request in runs:
             sentences = random_sentences(rng, [length] * (2 if model.directory else SENTENCES))
-            fast = Pipeline(model, model.system, search).parse(sentences)
-            plain = PlainPipeline(model, model.system, search).parse(sentences)
-            expect_equal(f"{model.system}, {search}", fast, plain)
+            fast = build(model, request).parse(sentences)
+            plain = build(model, replace(request, plain=True)).parse(sentences)
+            expect_equal(f"{model.system}, {request}", fast, plain)
             yield len(sentences)

@@ -7,8 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from refparse.models.best import BiaffineScorer
-from refparse.models.network import Batch, Exploration
+from refparse.inference.one_network import annotated
+from refparse.models.best.scorer import BiaffineScorer
+from refparse.models.model import Model
+from refparse.models.network import Exploration, Trained
 from refparse.models.vocabulary import Inputs
 from refparse.nn.autodiff import loss_and_gradient
 from refparse.nn.layers import NO_DROPOUT
@@ -56,7 +58,7 @@ def scores_and_loss(length: int) -> Evidence:
         network = tiny.biaffine(single_root)
         weights, inputs = tiny.random_weights(rng, network), tiny.random_inputs(rng, lengths, spelling=True)
         gold, loss = [], 0.0
-        for row, found in enumerate(network.scored(weights, Batch([], inputs, VOCABULARY, {})).scores):
+        for row, found in enumerate(network.scored(weights, inputs, VOCABULARY.actions).scores):
             members = list(_members(network, weights, inputs, row))
             where = f"{root_mode(single_root)}, sentence {row}"
             arcs, logits = (np.mean(each, axis=0) for each in zip(*members))
@@ -96,7 +98,8 @@ def tags_and_encoder(length: int) -> Iterator[int]:
             ys = np.array(blstm(own, "blstm", 2, xs)[1:])
             logits.append({name: affine(own, f"to_{name}", ys) for name in columns})
         if not shown:
-            (found,) = network.annotate(weights, Batch([sentence], untagged, RICHER, {}))
+            model = Model("ch-global", "best", "predicted", "upos", RICHER)
+            (found,) = annotated(model, Trained(network, weights, {}), [sentence])
             for name in columns:
                 best = np.sum([each[name] for each in logits], axis=0).argmax(axis=1)
                 predicted = [getattr(RICHER, name)[index] for index in best]

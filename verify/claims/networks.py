@@ -6,9 +6,8 @@ from itertools import dropwhile, product
 import numpy as np
 
 from refparse.corpus.sentences import Analysis
-from refparse.models.network import Batch
+from refparse.models.zhou.live_parser import LiveParser
 from refparse.models.zhou.replay import Run
-from refparse.models.zhou.stack_parser import LiveParser
 from refparse.nn.layers import NO_DROPOUT, log_softmax
 from refparse.plain import zhou
 
@@ -28,8 +27,8 @@ def arc_scores(length: int) -> Evidence:
     rng, network = np.random.default_rng(length), tiny.scorer(single_root=True)
     weights = tiny.random_weights(rng, network)
     sentences = tiny.random_sentences(rng, [length, 1 + length // 2] * 7)
-    batch = network.scored(weights, Batch(sentences, tiny.inputs_of(sentences), tiny.VOCABULARY, {}))
-    for (words, tags, *_), found in zip(sentences, batch.scores, strict=True):
+    scored = network.scored(weights, tiny.inputs_of(sentences), ACTIONS)
+    for (words, tags, *_), found in zip(sentences, scored.scores, strict=True):
         f = zhou.arc_scores(tiny.plain_network(network, weights), words, tags)
         expect_close(f"{words}, {tags}: an arc's score", found.arcs, np.triu(f, 1) + np.tril(f, -1))
     return Evidence(len(sentences))
@@ -74,9 +73,10 @@ def action_probabilities(length: int) -> Iterator[int]:
         sentences = tiny.random_sentences(rng, [job.length for job in jobs])
         inputs = tiny.inputs_of(sentences, network.spelling)
         whole = Run(steps, np.hstack(scripts), steps, steps)
-        logits = network.replayed_logits(weights, inputs, whole, ACTIONS, NO_DROPOUT, own=None)
+        own, _ = network.read(weights, inputs, NO_DROPOUT)
+        logits = network.replayed_logits(weights, inputs, whole, ACTIONS, NO_DROPOUT, own)
         replayed = np.split(logits, np.cumsum(steps)[:-1])
-        live = _live(LiveParser(network, weights, inputs, ACTIONS), scripts)
+        live = _live(network.live(weights, inputs, ACTIONS), scripts)
         for row, sentence in enumerate(sentences):
             expected = _plain(tiny.plain_network(network, weights), sentence, scripts[row])
             where = f"{network}, {sentence.words}, {show_run(runs[row])}"

@@ -1,8 +1,9 @@
 """From a saved model to a tree, through `refparse.load` and the `parse` command."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from functools import partial
+from io import StringIO
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,9 +13,10 @@ import numpy as np
 
 import refparse
 from refparse.corpus.sentences import Analysis
-from refparse.inference.pipeline import Pipeline
+from refparse.inference.building import build
+from refparse.inference.request import Request
 from refparse.models.model import load_model, save_model
-from refparse.models.zhou.stack_parser import LiveParser
+from refparse.models.systems import DevChoice
 from refparse.parse import main as parse_command
 from refparse.plain import zhou
 from refparse.search.beam import PolicyHypotheses, beam_search
@@ -39,7 +41,8 @@ FLAGS = {  # and the system and mixing that they ask for
 @contextmanager
 def saved_model(rng: np.random.Generator, single_root: bool, preset: str = "paper") -> Iterator[Path]:
     model = tiny.random_model(rng, preset, single_root)
-    model.mixings, model.beam_mixings = MIXINGS, dict.fromkeys(MIXINGS, BEAM_MIXING)
+    model.mixings = {system: DevChoice(*mixing) for system, mixing in MIXINGS.items()}
+    model.beam_mixings = dict.fromkeys(MIXINGS, DevChoice(*BEAM_MIXING))
     model.betas = {"ch-global": BETAS}
     with TemporaryDirectory() as folder:
         save_model(model, Path(folder), packs=not single_root)
@@ -56,7 +59,9 @@ def parsed(folder: Path, sentences: list[Analysis], flags: str) -> list[Any]:
             file.writelines("{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_\n".format(i, *row) for i, row in rows)
             file.write("\n")
     files = [str(given), f"--model={folder}", f"--output={output}"]
-    expect_equal(f"the exit status of parse {flags}", parse_command([*files, "--jobs=1", *flags.split()]), 0)
+    with redirect_stderr(StringIO()) as messages:
+        status = parse_command([*files, "--jobs=1", *flags.split()])
+    expect_equal(f"the exit status of parse {flags}, which said {messages.getvalue()!r},", status, 0)
     blocks = output.read_text("utf-8").split("\n\n")[:-1]
     tables = [[line.split("\t") for line in block.split("\n") if line[0] != "#"] for block in blocks]
     return [([int(row[6]) for row in rows], [row[7] for row in rows]) for rows in tables]
@@ -81,7 +86,8 @@ def systems(length: int) -> Evidence:
                 plain = model | {"system": system, "mixings": {system: mixing._asdict()}}
                 expected = list(map(partial(zhou.parse, plain), words, tags))
                 if flags.startswith("--system"):
-                    found = refparse.load(folder, system=system).parse_many(words, tags)
+                    parses = refparse.load(folder, system=system).parse_many(words, tags)
+                    found = [(parse.heads, parse.labels) for parse in parses]
                     _expect_trees(f"refparse.load, as {system}", sentences, found, expected)
                 copies = 300 if (flags, length) == ("", 3) else 1  # enough for several batches
                 found = parsed(folder, sentences * copies, flags)
@@ -97,7 +103,8 @@ def _expect_extras(folder: Path, sentence: Analysis, single_root: bool) -> None:
     xs = blstm(tagger, "blstm", 2, list(np.c_[tagger["words"][inputs.words].sum(axis=1), inputs.vectors]))
     tags = [tagger["known tags"][zhou.affine(tagger, "output", x).argmax()] for x in xs[1:]]
     expect_equal(f"the tags of {words}", parse.tags, tags)
-    expect_equal("with predicted tags", parsed(folder, [sentence], "--tags predicted"), [tuple(parse)])
+    by_command = parsed(folder, [sentence], "--tags predicted")
+    expect_equal("with predicted tags", by_command, [(parse.heads, parse.labels)])
     f: np.ndarray = np.array(zhou.arc_scores(networks["scorer"], words, parse.tags))
     shares = enumerate_sums(f, tree_table(len(words), single_root)).marginals
     expect_close(f"a confidence on {words}", parse.confidences or [], shares[parse.heads, range(1, len(f))])
@@ -112,10 +119,10 @@ def beams(length: int) -> Evidence:
     sentences = tiny.random_sentences(rng, [length] * 16)
     with saved_model(rng, single_root=True) as folder:
         network, weights = tiny.parser(True, 1), load_model(folder).networks["base"].weights
-        batch = Pipeline.of(load_model(folder), "scorer").scored(sentences)
+        batch = build(load_model(folder), Request(system="scorer")).scored(sentences)
         for system, search, width in product(("base", "base-global"), ("pacm", "papm"), (2, 3)):
             scores, mixing = ((), GREEDY) if system == "base" else (batch.scores, BEAM_MIXING)
-            parser = LiveParser(network, weights, batch.inputs, tiny.VOCABULARY.actions)
+            parser = network.live(weights, batch.inputs, tiny.VOCABULARY.actions)
             start = PolicyHypotheses(parser, scores, mixing, "cubic")
             trees = beam_search(start, width, search == "papm", mixing.beta)
             expected = [(heads, [labels[number] for number in numbers]) for heads, numbers in trees]

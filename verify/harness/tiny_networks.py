@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from refparse.corpus.sentences import Analysis
-from refparse.models.best import BiaffineScorer, EncodedParser
+from refparse.models.best.parser import EncodedParser
+from refparse.models.best.scorer import BiaffineScorer
 from refparse.models.model import Model
 from refparse.models.network import Network, Trained
+from refparse.models.systems import DevChoice
 from refparse.models.tagger import Tagger
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.models.zhou.scorer import Scorer
@@ -53,7 +55,8 @@ def random_model(rng: np.random.Generator, preset: str, single_root: bool) -> Mo
         networks = {"scorer": biaffine(single_root), "ch": encoded_parser(single_root)}
     networks["tagger"] = TAGGER
     trained = {name: Trained(network, random_weights(rng, network), {}) for name, network in networks.items()}
-    return Model("ch-global", preset, "gold", "upos", VOCABULARY, trained)
+    mixings = {"ch-global": DevChoice("log-sum", 0.5)}
+    return Model("ch-global", preset, "gold", "upos", VOCABULARY, trained, mixings, beam_mixings=mixings)
 
 
 def random_weights(rng: np.random.Generator, network: Network, known: Vocabulary = VOCABULARY) -> Weights:

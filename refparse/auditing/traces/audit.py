@@ -16,13 +16,15 @@ from refparse.auditing.traces.format import VERSION, Line, action_names, read_li
 from refparse.auditing.truth.rounding import distance, ignored_cells
 from refparse.corpus.sentences import Analysis
 from refparse.corpus.text_files import name_of
+from refparse.inference.building import build, with_mixing
 from refparse.inference.pipeline import Pipeline
+from refparse.inference.request import Request
 from refparse.models.model import load_model
 from refparse.models.systems import READINGS, SCORER, SYSTEMS, is_reranked, is_svm
-from refparse.models.zhou.stack_parser import LiveParser
 from refparse.runtime.errors import InputError, check_length, log
 from refparse.search.mixing import Mixing
-from refparse.search.reranking import Parses, Rewards, label_preferences, options
+from refparse.search.reranking import Parses, candidates, label_preferences
+from refparse.search.rewards import Rewards
 from refparse.transitions.arc_eager import MOVE_NAMES
 
 # Relative to 1 + the largest value compared. refparse's own networks are only as exact as float32.
@@ -58,8 +60,8 @@ class Replay:
         network: Any = pipeline.parser.network
         self.parses = None  # the scorer alone takes no steps
         if pipeline.system != SCORER:
-            parser = LiveParser(network, pipeline.parser.weights, batch.inputs, batch.vocabulary.actions)
-            self.parses = Parses(parser, self.scores, pipeline.search.mixing, "cubic")
+            parser = network.live(pipeline.parser.weights, batch.inputs, batch.vocabulary.actions)
+            self.parses = Parses(parser, self.scores, pipeline.mixing, "cubic")
 
     @property
     def finished(self) -> bool:
@@ -114,8 +116,8 @@ class Replay:
 
     def _best_actions(self, log_p: np.ndarray, rewards: Rewards | None) -> list[int]:
         """refparse's choice, then the others that rounding could have put first."""
-        actions, mixing = self.pipeline.model.vocabulary.actions, self.pipeline.search.mixing
-        best = options(actions, log_p[None], rewards, mixing.beta)
+        actions, mixing = self.pipeline.model.vocabulary.actions, self.pipeline.mixing
+        best = candidates(actions, log_p[None], rewards, mixing.beta)
         mixed, slack = best.log_probabilities[0], 2 * self._slack(log_p)
         mixed_slack = slack
         if best.rewards is not None:
@@ -201,10 +203,10 @@ def _pipeline(header: Line, place: str, model: Path) -> Pipeline:
         raise InputError(f"{place}: the trace has version {brief(header['trace'])}, not {VERSION}")
     if (system := field(header, "system", place)) not in (traced := [s for s in SYSTEMS if not is_svm(s)]):
         raise InputError(f'{place}: "system" is {brief(system)}, not one of {", ".join(traced)}')
-    pipeline = Pipeline.of(load_model(model), system)
+    pipeline = build(load_model(model), Request(system=system))
     if not is_reranked(system):
         return pipeline
     reading, beta = field(header, "reading", place), field(header, "beta", place)
     if reading not in READINGS or type(beta) not in (int, float) or not 0 <= beta <= 1:
         raise InputError(f'{place}: "reading" must be one of {", ".join(READINGS)}, and "beta" from 0 to 1')
-    return pipeline.searching(mixing=Mixing(reading, beta))
+    return with_mixing(pipeline, Mixing(reading, beta))

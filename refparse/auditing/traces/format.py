@@ -1,19 +1,18 @@
 """Writes and reads traces: the JSON lines of docs/audit-traces.md."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import Any
 
 from refparse.auditing.targets.protocol import lines_of, spelled
 from refparse.corpus.sentences import Analysis
 from refparse.corpus.text_files import text_output
-from refparse.inference.pipeline import Pipeline, in_batches
+from refparse.inference.pipeline import Pipeline
+from refparse.inference.tracing import Trace
 from refparse.models.systems import is_reranked
 from refparse.plain.zhou import State
 from refparse.runtime.errors import InputError
-from refparse.search.reranking import Decision
 from refparse.transitions.arc_eager import MOVE_NAMES, NO_LABEL
 
 VERSION = 1
@@ -31,43 +30,32 @@ def action_names(pipeline: Pipeline) -> list[tuple[str, str | None]]:
     return [(MOVE_NAMES[move], None if label == NO_LABEL else labels[label]) for move, label in pairs]
 
 
-@dataclass(frozen=True)
-class _Tracing(Pipeline):
-    file: IO[str] = field(kw_only=True)
-
-    def parse(self, sentences: Sequence[Analysis]) -> list[Analysis]:
-        traced = in_batches(self._traced_batch, sentences)
-        self.file.writelines(_text(line) for _, trace in traced for line in trace)
-        return [parse for parse, _ in traced]
-
-    def _traced_batch(self, sentences: list[Analysis]) -> list[tuple[Analysis, list[Line]]]:
-        batch, names = self.scored(sentences), action_names(self)
-        traces: list[list[Line]] = [[{"words": list(s.words), "tags": list(s.tags)}] for s in batch.sentences]
-        if self.parser.network.learns_tags:  # it read what was given, and not what it predicted
-            for trace, given in zip(traces, sentences):
-                trace[0] |= {"tags": list(given.tags), "feats": list(given.feats)}
-        for trace, each in zip(traces, batch.scores):
-            trace[0]["scores"] = each.arcs.tolist()
-
-        def observe(decision: Decision) -> None:
-            for index, row in enumerate(decision.rows):
-                step = {"step": len(traces[row]) - 1, **state_fields(decision.states.state(row))}
-                step["log_probabilities"] = decision.log_probabilities[index].tolist()
-                if decision.rewards is not None:
-                    step["rewards"] = dict(zip(MOVE_NAMES, decision.rewards.of_moves[index].tolist()))
-                step["move"], step["label"] = names[decision.actions[index]]
-                traces[row].append(step)
-
-        return list(zip(self.finished(batch, self.searching(observer=observe).decode(batch)), traces))
-
-
 @contextmanager
-def tracing(pipeline: Pipeline, path: str) -> Iterator[Pipeline]:
-    """The same pipeline, which also writes a trace of all that it parses in this process."""
-    header = {"trace": VERSION, "system": pipeline.system}
+def trace_writer(pipeline: Pipeline, path: str) -> Iterator[Callable[[Analysis], None]]:
+    """A function that writes the trace of each parse that it is given."""
+    header: Line = {"trace": VERSION, "system": pipeline.system}
+    if is_reranked(pipeline.system):
+        header |= pipeline.mixing._asdict()
+    names = action_names(pipeline)
     with text_output(path) as file:
-        file.write(_text(header | (pipeline.search.mixing._asdict() if is_reranked(pipeline.system) else {})))
-        yield _Tracing(**vars(pipeline), file=file)
+        file.write(_text(header))
+        yield lambda parse: file.writelines(map(_text, _lines(parse.trace, names)))
+
+
+def _lines(trace: Trace, names: list[tuple[str, str | None]]) -> Iterator[Line]:
+    sentence: Line = {"words": list(trace.read.words), "tags": list(trace.read.tags)}
+    if trace.read.feats:
+        sentence["feats"] = list(trace.read.feats)
+    if trace.scores is not None:
+        sentence["scores"] = trace.scores.tolist()
+    yield sentence
+    for number, step in enumerate(trace.steps):
+        line = {"step": number, **state_fields(step.state)}
+        line["log_probabilities"] = step.log_probabilities.tolist()
+        if step.rewards is not None:
+            line["rewards"] = dict(zip(MOVE_NAMES, step.rewards.of_moves[0].tolist()))
+        line["move"], line["label"] = names[step.action]
+        yield line
 
 
 def _text(line: Line) -> str:

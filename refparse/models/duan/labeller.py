@@ -1,33 +1,30 @@
-"""Labels the arcs of a finished tree, for the parsers whose moves carry no label."""
+"""Scores the labels of a finished tree's arcs, for the parsers whose moves carry no label."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
-from refparse.corpus.sentences import Analysis
 from refparse.corpus.trees import ROOT
-from refparse.models.duan.pair_svm import NOTHING, Examples, Svm, class_scores, empty_table, hashed
-from refparse.models.network import Batch
-from refparse.models.systems import LABELLER
+from refparse.models.duan.pair_svm import NOTHING, Examples, Svm, SvmData, class_scores, empty_table, hashed
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.nn.autodiff import Weights
-from refparse.transitions.arc_eager import GoldTree
 
 MAX_DISTANCE = 5
+_Trees = Sequence[Sequence[int]]  # each sentence's heads
 
 
 @dataclass(frozen=True)
 class Labeller(Svm):
-    bits: int = 22
+    bits: int = 22  # the table has 2 ** bits places
 
-    measures, needs_decodable_trees = ("labels",), False
+    measures = ("labels",)
+    needs_decodable_trees = False
 
     def initial_weights(self, rng: np.random.Generator, vocabulary: Vocabulary) -> Weights:
         return {"table": empty_table(self.bits, len(vocabulary.labels))}
 
-    def hashes(self, inputs: Inputs, trees: Sequence[Sequence[int]]) -> np.ndarray:
+    def hashes(self, inputs: Inputs, trees: _Trees) -> np.ndarray:
         """One example for each word, end to end."""
         features: list[tuple[int, ...]] = []
         for root, heads in zip(inputs.roots, trees):
@@ -35,38 +32,37 @@ class Labeller(Svm):
             features += _features(inputs.words[tokens].tolist(), inputs.tags[tokens].tolist(), heads)
         return hashed(np.array(features), self.bits)[:, None]
 
-    def examples(self, batch: Batch, gold: Sequence[GoldTree]) -> Examples:
-        trees, labels = [tree.heads.tolist() for tree in gold], np.concatenate([tree.labels for tree in gold])
-        allowed = batch.vocabulary.actions.labels_under(np.concatenate(trees) == ROOT)
-        usable = allowed[np.arange(len(labels)), labels]
-        return Examples(self.hashes(batch.inputs, trees)[usable], labels[usable], allowed[usable])
+    def label_scores(self, weights: Weights, inputs: Inputs, trees: _Trees, known: Vocabulary) -> np.ndarray:
+        """Indexed [word, label], with the sentences end to end; -inf where the arc cannot have the label."""
+        scores = class_scores(weights["table"], self.hashes(inputs, trees), len(known.labels))
+        is_allowed = known.actions.labels_under(np.concatenate(trees) == ROOT)
+        return np.where(is_allowed, scores, -np.inf)
 
-    def annotate(self, weights: Weights, batch: Batch) -> list[Analysis]:
-        vocabulary, trees = batch.vocabulary, [sentence.heads for sentence in batch.sentences]
-        scores = class_scores(weights["table"], self.hashes(batch.inputs, trees), len(vocabulary.labels))
-        allowed = vocabulary.actions.labels_under(np.concatenate(trees) == ROOT)
-        best = np.where(allowed, scores, -np.inf).argmax(axis=1)
-        labels = iter(vocabulary.labels[label] for label in best.tolist())
-        return [each._replace(labels=list(islice(labels, len(each.words)))) for each in batch.sentences]
-
-
-def labelled(batch: Batch, trees: Sequence[Sequence[int]]) -> list[Analysis]:
-    labeller, weights, _ = batch.networks[LABELLER]
-    sentences = [sentence._replace(heads=heads) for sentence, heads in zip(batch.sentences, trees)]
-    return labeller.annotate(weights, batch._replace(sentences=sentences))
+    def examples(self, data: SvmData) -> Examples:
+        trees = [tree.heads.tolist() for tree in data.gold]
+        labels = np.concatenate([tree.labels for tree in data.gold])
+        is_allowed = data.vocabulary.actions.labels_under(np.concatenate(trees) == ROOT)
+        is_usable = is_allowed[np.arange(len(labels)), labels]
+        return Examples(self.hashes(data.inputs, trees)[is_usable], labels[is_usable], is_allowed[is_usable])
 
 
 def _features(words: list[int], tags: list[int], heads: Sequence[int]) -> Iterator[tuple[int, ...]]:
-    words, tags, head_of = [*words, NOTHING], [*tags, NOTHING], [NOTHING, *heads]
+    """Those of each word's arc. Their order is part of the stored format."""
+    # NOTHING is -1, so as an index it finds the item that is added to the end of these.
+    words = [*words, NOTHING]
+    tags = [*tags, NOTHING]
+    head_of = [NOTHING, *heads]
     children: list[list[int]] = [[] for _ in head_of]
     for word, head in enumerate(heads, 1):
         children[head].append(word)
+
     for word, head in enumerate(heads, 1):
-        first, second, *_ = [child for child in children[word] if child < word] + [NOTHING] * 2
-        last = max((child for child in children[word] if child > word), default=NOTHING)
+        left_children = [child for child in children[word] if child < word]
+        first_child, second_child = [*left_children, NOTHING, NOTHING][:2]
+        last_child = max((child for child in children[word] if child > word), default=NOTHING)
         siblings = [NOTHING, *children[head], NOTHING]
-        earlier, later = siblings[siblings.index(word) - 1], siblings[siblings.index(word) + 1]
+        place = siblings.index(word)
         distance = max(-MAX_DISTANCE, min(word - head, MAX_DISTANCE))
-        named = word, head, first, second, earlier, later
-        tagged = *named, last, head_of[head], word - 1, word + 1
-        yield 0, distance, word < head, *(words[i] for i in named), *(tags[i] for i in tagged)
+        seen_whole = word, head, first_child, second_child, siblings[place - 1], siblings[place + 1]
+        seen_by_tag = *seen_whole, last_child, head_of[head], word - 1, word + 1
+        yield 0, distance, word < head, *(words[i] for i in seen_whole), *(tags[i] for i in seen_by_tag)

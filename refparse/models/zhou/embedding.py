@@ -26,6 +26,8 @@ def word_embeddings(weights: Weights, inputs: Inputs) -> Tensor:
 
 
 def em_build(weights: Weights, inputs: Inputs, dropout: Dropout) -> Tensor:
-    """ReLU(H [E_w(x); pretrained(x); E_p(p)] + b) for each token."""
-    words, tags = word_embeddings(weights, inputs), take_rows(weights["tags"], index=inputs.tags)
-    return relu(affine(weights, "token", dropout(anp.concatenate([words, inputs.vectors, tags], axis=1))))
+    """ReLU(H [E_w(x); pretrained(x); E_p(p)] + b), indexed [token, unit]."""
+    words = word_embeddings(weights, inputs)
+    tags = take_rows(weights["tags"], index=inputs.tags)
+    joined = anp.concatenate([words, inputs.vectors, tags], axis=1)
+    return relu(affine(weights, "token", dropout(joined)))

@@ -1,4 +1,8 @@
-"""What a run of actions does to a state abstractor's three stacks, worked out before any arithmetic."""
+"""What a run of actions does to a state abstractor's three stacks, worked out before any arithmetic.
+
+Training knows a run's actions before it takes their gradient. Every push onto a stack then has a known
+parent, the item below it, so the pushes form a forest whose LSTM steps can be taken a level at a time.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,45 +11,68 @@ import numpy as np
 
 from refparse.nn.lstm import NO_PARENT
 from refparse.nn.stack_lstm import GUARD
-from refparse.transitions.arc_eager import LEFT_ARC, REDUCE, RIGHT_ARC
+from refparse.transitions.arc_eager import LEFT_ARC, REDUCE, RIGHT_ARC, SHIFT
 
 
 class Run(NamedTuple):
     """The actions that a batch took, and the choices at each step: sentence by sentence, end to end."""
 
-    steps: np.ndarray  # in each sentence
+    steps: np.ndarray  # [sentence]: how many it took
     actions: np.ndarray  # [step]
     legal: np.ndarray  # [step, action]
     optimal: np.ndarray  # [step, action]
 
     def by_sentence(self) -> list["Run"]:
-        ends = np.cumsum(self.steps)[:-1]
-        return list(map(Run, self.steps[:, None], *(np.split(array, ends) for array in self[1:])))
+        runs = []
+        for count, end in zip(self.steps, np.cumsum(self.steps)):
+            own = slice(end - count, end)
+            runs.append(Run(np.array([count]), self.actions[own], self.legal[own], self.optimal[own]))
+        return runs
 
     @staticmethod
     def joined(runs: Sequence["Run"]) -> "Run":
-        return Run(*map(np.concatenate, zip(*runs)))
+        return Run(*(np.concatenate(field) for field in zip(*runs)))
 
 
 class Pushes:
-    """Every push onto one kind of stack. Node 0 is the guard."""
+    """Every push onto one kind of stack, as a node of the forest. Node 0 is the guard under each stack."""
 
     def __init__(self) -> None:
-        self.parents, self.values = [NO_PARENT], [GUARD]
-        self.tops: list[int] = []  # the node on top at each step
+        self.parents = [NO_PARENT]  # [node]
+        self.values = [GUARD]  # [node]
+        self.tops: list[int] = []  # [step]: the node that was on top
+        self.top = 0
 
-    def push(self, below: int, value: int) -> int:
-        self.parents.append(below)
+    def clear(self) -> None:
+        """Starts the next sentence's stack."""
+        self.top = 0
+
+    def push(self, value: int) -> None:
+        self.parents.append(self.top)
         self.values.append(value)
-        return len(self.values) - 1
+        self.top = len(self.values) - 1
+
+    def peek(self) -> int:
+        return self.values[self.top]
+
+    def pop(self) -> int:
+        value = self.values[self.top]
+        self.top = self.parents[self.top]
+        return value
 
 
 class Replay:
-    """A value on the stack or in the buffer is a token's number, or, after those, an arc's composition."""
+    """Follows `zhou.StateAbstractor.apply`, with numbers in place of vectors.
+
+    A value on the stack or in the buffer is a token's number or, after those, a composition's.
+    """
 
     def __init__(self, sizes: np.ndarray, run: Run, move_of: np.ndarray) -> None:
-        self.stack, self.buffer, self.history = Pushes(), Pushes(), Pushes()
-        self.heads: list[int] = []  # the values that each arc composes, and the action that built it
+        self.stack = Pushes()
+        self.buffer = Pushes()
+        self.history = Pushes()
+        # For each composition: the two values that it joins, and the action that built their arc.
+        self.heads: list[int] = []
         self.dependents: list[int] = []
         self.relations: list[int] = []
         self._tokens = int(sizes.sum())
@@ -54,23 +81,27 @@ class Replay:
             self._follow(range(end - size, end), actions.tolist(), move_of[actions].tolist())
 
     def _follow(self, tokens: range, actions: Sequence[int], moves: Sequence[int]) -> None:
-        stack, buffer, history = self.stack, self.buffer, self.history
-        s, b, a = stack.push(0, tokens[0]), 0, 0
+        stacks = self.stack, self.buffer, self.history
+        for each in stacks:
+            each.clear()
+        self.stack.push(tokens[0])
         for token in reversed(tokens[1:]):
-            b = buffer.push(b, token)
+            self.buffer.push(token)
         for action, move in zip(actions, moves):
-            stack.tops.append(s)
-            buffer.tops.append(b)
-            history.tops.append(a)
-            a = history.push(a, action)
-            if move == LEFT_ARC:
-                b = buffer.push(buffer.parents[b], self._compose(buffer.values[b], stack.values[s], action))
-            if move == RIGHT_ARC:
-                s = stack.push(stack.parents[s], self._compose(stack.values[s], buffer.values[b], action))
-            if move in (LEFT_ARC, REDUCE):
-                s = stack.parents[s]
-            else:
-                s, b = stack.push(s, buffer.values[b]), buffer.parents[b]
+            for each in stacks:
+                each.tops.append(each.top)
+            self._apply(action, move)
+
+    def _apply(self, action: int, move: int) -> None:
+        self.history.push(action)
+        if move == LEFT_ARC:
+            self.buffer.push(self._compose(self.buffer.pop(), self.stack.pop(), action))
+        if move == RIGHT_ARC:
+            self.stack.push(self._compose(self.stack.pop(), self.buffer.peek(), action))
+        if move in (RIGHT_ARC, SHIFT):
+            self.stack.push(self.buffer.pop())
+        if move == REDUCE:
+            self.stack.pop()
 
     def _compose(self, head: int, dependent: int, action: int) -> int:
         self.heads.append(head)

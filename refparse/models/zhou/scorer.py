@@ -1,19 +1,15 @@
-"""The global scorer: Wang and Chang's first-order network, trained as a CRF."""
+"""The global scorer: Wang and Chang's first-order network. `zhou.arc_scores` is its definition."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 
 import autograd.numpy as anp
 import numpy as np
 
-from refparse.batch import best_trees
 from refparse.charts.scores import Scores
-from refparse.charts.semirings import MAX
-from refparse.corpus.sentences import Analysis
-from refparse.models.network import Batch, NeuralNetwork
+from refparse.models.crf import Crf, Scored
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.models.zhou.embedding import em_build, em_build_weights
-from refparse.nn.arcs import pair_scores, total_log_partition
+from refparse.nn.arcs import pair_scores
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, glorot, normal, take_rows
 from refparse.nn.lstm import Forest, blstm, blstm_weights, lstm, lstm_weights
@@ -21,52 +17,15 @@ from refparse.transitions.arc_eager import Actions, GoldTrees
 
 
 @dataclass(frozen=True)
-class Crf(NeuralNetwork):
-    """What both presets' scorers are: a conditional random field over trees. It parses by its best tree."""
-
-    non_projective: bool = field(default=False, kw_only=True)
-
-    def crf_loss(self, f: Tensor, gold: GoldTrees) -> Tensor:
-        return crf_loss(f, gold, self.single_root, not self.non_projective)
-
-    def annotate(self, weights: Weights, batch: Batch) -> list[Analysis]:
-        batch = batch if batch.scores else self.scored(weights, batch)
-        matrices = [each.matrix(MAX) for each in batch.scores]
-        trees = best_trees(matrices, single_root=self.single_root, projective=not self.non_projective)
-        rows = zip(batch.sentences, trees, batch.scores)
-        return [with_tree(sentence, tree.heads, scores, batch.vocabulary) for sentence, tree, scores in rows]
-
-
-def with_tree(sentence: Analysis, heads: list[int], scores: Scores, vocabulary: Vocabulary) -> Analysis:
-    """With these heads, and the scorer's labels for them."""
-    best = scores.best_labels(heads)
-    labels = vocabulary.plain_labels(heads) if best is None else [vocabulary.labels[label] for label in best]
-    return sentence._replace(heads=heads, labels=labels)
-
-
-def crf_loss(f: Tensor, gold: GoldTrees, single_root: bool, projective: bool = True) -> Tensor:
-    """Σ -log P(a tree that has all the gold arcs), for `f[head, dependent, sentence]`. There must be one."""
-    lengths = np.array([len(tree.heads) for tree in gold])
-    log_z = partial(total_log_partition, lengths=lengths, single_root=single_root, projective=projective)
-    in_gold = np.zeros(f.shape, f.dtype)
-    for sentence, tree in enumerate(gold):
-        in_gold[tree.heads[tree.annotated - 1], tree.annotated, sentence] = 1
-    if in_gold.sum() == lengths.sum():  # just one tree has them all
-        return log_z(f) - anp.sum(f * in_gold)
-    has_another_head = in_gold.any(axis=0) & (in_gold == 0)
-    return log_z(f) - log_z(f + np.where(has_another_head, -np.inf, 0).astype(f.dtype))
-
-
-@dataclass(frozen=True)
 class Scorer(Crf):
     single_root: bool = True
-    word: int = 100
-    tag: int = 25
-    lstm: int = 100
-    layers: int = 2
-    distance: int = 100
+    word: int = 100  # the units of a word's embedding
+    tag: int = 25  # the units of a tag's embedding
+    lstm: int = 100  # the units of a token's vector, and of every LSTM
+    layers: int = 2  # of the BLSTM
+    distance: int = 100  # the units of the embedding of an arc's length
     max_distance: int = 40  # longer arcs share its embedding
-    hidden: int = 200
+    hidden: int = 200  # the units of the layer that sees a whole arc
 
     measures = ("uas",)
 
@@ -86,32 +45,56 @@ class Scorer(Crf):
             "output": normal(rng, 2, self.hidden, scale=0.05),
         }
 
-    def arc_scores(self, weights: Weights, inputs: Inputs, dropout: Dropout = NO_DROPOUT) -> Tensor:
-        """f[head, dependent, sentence]. What lies past a sentence's end means nothing."""
-        sizes, roots = inputs.sizes, inputs.roots
-        both = blstm(weights, "blstm", self.layers, em_build(weights, inputs, dropout), sizes, dropout)
-        v = dropout(both[:, : self.lstm] + both[:, self.lstm :])
-        chains = Forest.of_chains(sizes)
-        g = lstm(weights, "segment", take_rows(v, index=chains.order[None]), chains)
-        g = dropout(take_rows(g.reshape(v.shape), index=chains.position))
+    def _in_context(self, weights: Weights, inputs: Inputs, dropout: Dropout) -> Tensor:
+        """v[token, unit]: the sum of the BLSTM's two directions."""
+        tokens = em_build(weights, inputs, dropout)
+        both = blstm(weights, "blstm", self.layers, tokens, inputs.sizes, dropout)
+        return dropout(both[:, : self.lstm] + both[:, self.lstm :])
 
-        # An arc between lo and hi cuts the sentence in three: g[lo - 1], g[hi] - g[lo], g[last] - g[hi].
-        token, last = np.arange(sizes.sum()), np.repeat(roots + sizes - 1, sizes)
-        is_first, is_last = np.isin(token, roots)[:, None], (token == last)[:, None]
-        prefix = take_rows(g, index=np.maximum(token - 1, 0)) * ~is_first + weights["empty_prefix"] * is_first
+    def _segment_ends(self, weights: Weights, v: Tensor, sizes: np.ndarray, dropout: Dropout) -> Tensor:
+        """g[token, unit], from one more LSTM. The segment from lo + 1 to hi is g[hi] - g[lo]."""
+        chains = Forest.of_chains(sizes)
+        in_step_order = lstm(weights, "segment", take_rows(v, index=chains.order[None]), chains)
+        return dropout(take_rows(in_step_order.reshape(v.shape), index=chains.position))
+
+    def _outer_segments(self, weights: Weights, g: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """For each token, the segment before it and the segment after it, each [token, unit]."""
+        token = np.arange(inputs.sizes.sum())
+        last = np.repeat(inputs.roots + inputs.lengths, inputs.sizes)  # the last token of its sentence
+        is_first = np.isin(token, inputs.roots)[:, None]
+        is_last = (token == last)[:, None]
+        previous = take_rows(g, index=np.maximum(token - 1, 0))
+        prefix = previous * ~is_first + weights["empty_prefix"] * is_first
         suffix = take_rows(g, index=last) - g + weights["empty_suffix"] * is_last
-        # z is linear in the features, so each token is projected once, and a pair costs only additions.
-        middle = g @ weights["from_middle"]
+        return prefix, suffix
+
+    def arc_scores(self, weights: Weights, inputs: Inputs, dropout: Dropout = NO_DROPOUT) -> Tensor:
+        """f[head, dependent, sentence]. What lies past a sentence's end means nothing.
+
+        An arc's left end is lo, and its right end is hi. It cuts the sentence into three segments.
+        """
+        v = self._in_context(weights, inputs, dropout)
+        g = self._segment_ends(weights, v, inputs.sizes, dropout)
+        prefix, suffix = self._outer_segments(weights, g, inputs)
+
+        # The hidden layer is linear in its inputs. So each token is mapped once as lo and once as hi,
+        # and a pair of tokens costs only additions.
+        middle = g @ weights["from_middle"]  # [direction, token, unit]
         from_lo = anp.concatenate([v, prefix], axis=1) @ weights["from_lo"] - middle
         from_hi = anp.concatenate([v, suffix], axis=1) @ weights["from_hi"] + middle
-        positions = np.arange(sizes.max())
-        distances = take_rows(weights["distances"], index=np.minimum(positions, self.max_distance))
-        from_lo, from_hi = (take_rows(each, index=inputs.padded) for each in (from_lo, from_hi))
-        return pair_scores(from_lo, from_hi, affine(weights, "from_distance", distances), weights["output"])
+        lengths = np.minimum(np.arange(inputs.sizes.max()), self.max_distance)
+        distances = take_rows(weights["distances"], index=lengths)
+        return pair_scores(
+            take_rows(from_lo, index=inputs.padded),  # [direction, position, sentence, unit]
+            take_rows(from_hi, index=inputs.padded),
+            affine(weights, "from_distance", distances),
+            weights["output"],
+        )
 
-    def scored(self, weights: Weights, batch: Batch) -> Batch:
-        f, sizes = self.arc_scores(weights, batch.inputs).astype(np.float64), batch.inputs.sizes
-        return batch._replace(scores=[Scores(f[:size, :size, row]) for row, size in enumerate(sizes)])
+    def scored(self, weights: Weights, inputs: Inputs, actions: Actions) -> Scored:
+        f = self.arc_scores(weights, inputs).astype(np.float64)
+        scores = [Scores(f[:size, :size, row]) for row, size in enumerate(inputs.sizes)]
+        return Scored(scores, columns={})
 
     def loss(
         self, weights: Weights, inputs: Inputs, gold: GoldTrees, actions: Actions, dropout: Dropout

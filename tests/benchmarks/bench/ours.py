@@ -7,10 +7,9 @@ from timing import least_seconds, serve
 
 import refparse
 from refparse.charts.semirings import MAX
-from refparse.corpus.dependency_files import read_sentences
-from refparse.corpus.text_files import text_output
-from refparse.inference.pipeline import Pipeline
-from refparse.inference.streaming import FileParser
+from refparse.inference.building import build
+from refparse.inference.files import parse_file
+from refparse.inference.request import Request
 from refparse.models.model import load_model
 from refparse.transitions.arc_eager import IDLE, StateBatch
 from refparse.transitions.engines import ENGINES
@@ -65,13 +64,8 @@ def follow(is_incremental, scores_path, answer_path):
 
 
 def parse(system, model, source, destination, tags="gold"):
-    parser = FileParser(Pipeline.of(load_model(Path(model)), system), tags)
-
-    def parse_file():
-        with text_output(destination) as output:
-            output.writelines(parser.parsed_text(read_sentences(source), jobs=1))
-
-    return least_seconds(parse_file, repeats=1)[0]
+    pipeline = build(load_model(Path(model)), Request(system=system, tags=tags))
+    return least_seconds(lambda: parse_file(pipeline, source, destination), repeats=1)[0]
 
 
 if __name__ == "__main__":
