@@ -23,7 +23,7 @@ setup(
     packages=[*find_packages(include=["refparse", "refparse.*"]), *BUNDLED, *FOLDERS_INSIDE],
     package_dir=BUNDLED,
     package_data={
-        "": ["*.conllu", "*.html", "*.json", "*.md", "*.npz", "*.toml", "*.txt", "*.v", "py.typed"]
+        "": ["*.conllu", "*.html", "*.js", "*.json", "*.md", "*.npz", "*.toml", "*.txt", "*.v", "py.typed"]
     },
     install_requires=["numpy>=2.0", "autograd>=1.7"],
     extras_require={

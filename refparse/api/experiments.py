@@ -8,8 +8,10 @@ from typing import Any, Literal
 from refparse.api.parser import Parser, load
 from refparse.corpus.dependency_files import stream_treebank
 from refparse.metrics.attachment import AttachmentScores
+from refparse.metrics.layouts import columns_of_files
 from refparse.metrics.punctuation import RULES
-from refparse.metrics.report import Scorecard, report_of
+from refparse.metrics.report import report_of
+from refparse.metrics.scorecard import Scorecard
 from refparse.models.systems import PRESET_NAMES, SYSTEMS, TAG_COLUMNS, TAG_SOURCES
 from refparse.runtime.errors import InputError
 from refparse.runtime.locks import locked_folder
@@ -65,12 +67,24 @@ def train_model(
 
 
 def evaluate_files(
-    gold: _Path, predicted: _Path, *, punct: str = "keep", columns: str | None = None
+    gold: _Path,
+    predicted: _Path,
+    *,
+    punct: str = "keep",
+    columns: str | None = None,
+    gold_columns: str | None = None,
+    predicted_columns: str | None = None,
 ) -> AttachmentScores:
-    """`.uas`, `.las`, `.da`, `.ra` and `.cm`, as percentages. By default, as the official UD scorer gives."""
+    """`.uas`, `.las`, `.da`, `.ra` and `.cm`, as percentages. By default, as the official UD scorer gives.
+
+    The keywords are the flags of `refparse evaluate`.
+    """
     _check_choice("punct", punct, RULES)
-    card = Scorecard(fspath(predicted), RULES[punct], columns=columns)
-    report = report_of(stream_treebank(fspath(gold), columns), card)
+    gold_columns, predicted_columns = columns_of_files(
+        fspath(gold), [fspath(predicted)], columns, gold_columns, predicted_columns
+    )
+    card = Scorecard(fspath(predicted), RULES[punct], columns=predicted_columns)
+    report = report_of(stream_treebank(fspath(gold), gold_columns), card)
     return AttachmentScores(*(report[name] for name in AttachmentScores._fields))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from refparse.corpus.sentences import Analysis
-from refparse.display.pages import tree_svg
+from refparse.display.tree_picture import tree_svg
 
 
 @dataclass(frozen=True)

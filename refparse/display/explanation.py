@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from refparse.corpus.sentences import Analysis
-from refparse.display.pages import page, tree_svg
+from refparse.display.pages import page
+from refparse.display.tree_picture import tree_svg
 from refparse.display.widths import shown, table
 from refparse.inference.building import with_mixing
 from refparse.inference.pipeline import Pipeline

@@ -9,13 +9,20 @@ _CONTROL = r"[\0-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f
 
 def shown(text: str) -> str:
     """With an escape for each character that would steer a terminal, hide, reorder a line or break XML."""
-    return re.sub(_CONTROL, lambda match: ascii(match[0])[1:-1], text)
+    return re.sub(_CONTROL, lambda match: ascii(match[0]).strip("'"), text)
 
 
 def width(text: str) -> int:
     """In a terminal's cells."""
-    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+    return sum(map(_cells, text))
+
+
+def _cells(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):  # combining marks, and invisible formatting
+        return 0
+    if unicodedata.east_asian_width(character) in ("W", "F"):  # wide, and full-width
+        return 2
+    return 1
 
 
 def table(rows: list[list[str]], alignments: str) -> list[str]:

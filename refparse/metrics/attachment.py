@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from refparse.corpus.sentences import Sentence
@@ -11,17 +10,18 @@ from refparse.metrics.punctuation import KEEP, PunctuationRule
 
 Prediction = tuple[Sequence[int], Sequence[str]]  # heads, labels
 LENGTH_BINS = ("root", "1", "2", "3-6", "7+")
+ABSENT = ""  # the label, and the length's bin, of an arc that one of the two files lacks
 
 
 class Attachment(NamedTuple):
-    """One word's gold arc beside its predicted one. A file that lacks the word has NO_HEAD and no label."""
+    """One word's gold arc beside its predicted one. A file that lacks the word has NO_HEAD and ABSENT."""
 
     word: int
     gold_head: int
     predicted_head: int
     gold_label: str
     predicted_label: str
-    left_out: bool
+    left_out: bool  # by the punctuation rule
 
     @property
     def has_head(self) -> bool:
@@ -46,12 +46,23 @@ class AttachmentScores(NamedTuple):
 def attachment_scores(
     gold: Sequence[Sentence], predicted: Sequence[Prediction], punctuation: PunctuationRule = KEEP
 ) -> AttachmentScores:
-    sentences = []
-    for sentence, (heads, labels) in zip(gold, predicted, strict=True):
-        arcs = sentence.heads(), map(int, heads), map(universal, sentence.labels), map(universal, labels)
-        rows = zip(range(1, len(sentence) + 1), *arcs, punctuation.left_out(sentence), strict=True)
-        sentences.append([Attachment(*row) for row in rows])
-    return scores_of(sentences)
+    """Scores predictions that were made on the gold sentences' own words. Label subtypes are ignored."""
+    pairs = zip(gold, predicted, strict=True)
+    return scores_of([attachments_of(sentence, prediction, punctuation) for sentence, prediction in pairs])
+
+
+def attachments_of(gold: Sentence, predicted: Prediction, punctuation: PunctuationRule) -> list[Attachment]:
+    predicted_heads, predicted_labels = predicted
+    rows = zip(
+        range(1, len(gold) + 1),
+        gold.heads(),
+        map(int, predicted_heads),
+        map(universal, gold.labels),
+        map(universal, predicted_labels),
+        punctuation.left_out(gold),
+        strict=True,
+    )
+    return [Attachment(*row) for row in rows]
 
 
 # What each measure counts in one sentence, as right or wrong.
@@ -65,13 +76,22 @@ OUTCOMES: dict[str, Callable[[Sequence[Attachment]], list[bool]]] = {
 
 
 def scores_of(sentences: Sequence[Sequence[Attachment]]) -> AttachmentScores:
-    counts = (Counter(chain.from_iterable(map(outcomes, sentences))) for outcomes in OUTCOMES.values())
-    shares = [percentage(outcomes[True], outcomes.total()) for outcomes in counts]
-    left_out = Counter(word.left_out for sentence in sentences for word in sentence)
-    return AttachmentScores._make([*shares, len(sentences), left_out[False], left_out[True]])
+    shares = {}
+    for measure, outcomes_of in OUTCOMES.items():
+        outcomes = Counter(outcome for words in sentences for outcome in outcomes_of(words))
+        shares[measure] = percentage(outcomes[True], outcomes.total())
+    words_in_all = sum(len(words) for words in sentences)
+    words_scored = sum(len(scored(words)) for words in sentences)
+    return AttachmentScores(
+        **shares,
+        sentences=len(sentences),
+        words_scored=words_scored,
+        words_left_out=words_in_all - words_scored,
+    )
 
 
 def scored(words: Iterable[Attachment]) -> list[Attachment]:
+    """The words that the punctuation rule keeps."""
     return [word for word in words if not word.left_out]
 
 
@@ -80,11 +100,19 @@ def percentage(part: int, whole: int) -> float:
     return 100 * part / whole if whole else 0.0
 
 
+def f1_score(correct: int, gold: int, predicted: int) -> float:
+    """The harmonic mean of precision (correct / predicted) and recall (correct / gold), in percent."""
+    return percentage(2 * correct, gold + predicted)
+
+
 def universal(label: str) -> str:
+    """The label without its subtype: `nsubj` for `nsubj:pass`."""
     return label.partition(":")[0]
 
 
 class KindScores(NamedTuple):
+    """How well one kind of arc is found: those of one length, or those with one label."""
+
     gold: int
     predicted: int
     correct: int
@@ -92,36 +120,40 @@ class KindScores(NamedTuple):
     recall: float
     f1: float
 
+    @staticmethod
+    def of(gold: int, predicted: int, correct: int) -> "KindScores":
+        precision = percentage(correct, predicted)
+        recall = percentage(correct, gold)
+        return KindScores(gold, predicted, correct, precision, recall, f1_score(correct, gold, predicted))
 
-ByKind = dict[str, KindScores]
 
-
-def scores_by_length(words: Sequence[Attachment]) -> ByKind:
+def scores_by_length(words: Sequence[Attachment]) -> dict[str, KindScores]:
     """An arc is correct if its head is."""
-    arcs = ((_bin(w.gold_head, w.word), _bin(w.predicted_head, w.word), w.has_head) for w in words)
-    return _scores_by_kind(arcs, LENGTH_BINS)
+    gold = Counter(_length_bin(each.gold_head, each.word) for each in words)
+    predicted = Counter(_length_bin(each.predicted_head, each.word) for each in words)
+    correct = Counter(_length_bin(each.gold_head, each.word) for each in words if each.has_head)
+    return {name: KindScores.of(gold[name], predicted[name], correct[name]) for name in LENGTH_BINS}
 
 
-def scores_by_label(words: Sequence[Attachment]) -> ByKind:
+def scores_by_label(words: Sequence[Attachment]) -> dict[str, KindScores]:
     """An arc is correct if its head and its label are."""
-    return _scores_by_kind((word.gold_label, word.predicted_label, word.has_head_and_label) for word in words)
+    gold = Counter(word.gold_label for word in words)
+    predicted = Counter(word.predicted_label for word in words)
+    correct = Counter(word.gold_label for word in words if word.has_head_and_label)
+    labels = sorted({*gold, *predicted} - {ABSENT})
+    return {label: KindScores.of(gold[label], predicted[label], correct[label]) for label in labels}
 
 
-def _bin(head: int, word: int) -> str:
-    if head in (ROOT, NO_HEAD):
-        return "root" if head == ROOT else ""
+def _length_bin(head: int, word: int) -> str:
+    if head == NO_HEAD:
+        return ABSENT
+    if head == ROOT:
+        return "root"
     length = abs(head - word)
-    return "1" if length <= 1 else "2" if length == 2 else "3-6" if length <= 6 else "7+"
-
-
-def _scores_by_kind(arcs: Iterable[tuple[str, str, bool]], kinds: Sequence[str] = ()) -> ByKind:
-    gold, predicted, correct = Counter[str](), Counter[str](), Counter[str]()
-    for gold_kind, predicted_kind, is_correct in arcs:
-        gold[gold_kind] += 1
-        predicted[predicted_kind] += 1
-        correct[gold_kind] += is_correct
-    counts = {k: (gold[k], predicted[k], correct[k]) for k in kinds or sorted({*gold, *predicted} - {""})}
-    return {
-        kind: KindScores(g, p, c, percentage(c, p), percentage(c, g), percentage(2 * c, g + p))
-        for kind, (g, p, c) in counts.items()
-    }
+    if length <= 1:
+        return "1"
+    if length == 2:
+        return "2"
+    if length <= 6:
+        return "3-6"
+    return "7+"

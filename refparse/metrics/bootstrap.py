@@ -9,7 +9,8 @@ import numpy as np
 from refparse.metrics.attachment import OUTCOMES, Attachment, percentage
 
 RESAMPLES = 10_000
-Sentences = Sequence[Sequence[Attachment]]
+_ROUNDING = 1e-9  # two percentages that are closer than this are equal
+ScoredSentences = Sequence[Sequence[Attachment]]
 
 
 class Difference(NamedTuple):
@@ -22,35 +23,51 @@ class Difference(NamedTuple):
 
 
 def paired_bootstrap(
-    first: Sentences, second: Sentences, measures: Sequence[str] = ("uas", "las")
+    first: ScoredSentences, second: ScoredSentences, measures: Sequence[str] = ("uas", "las")
 ) -> dict[str, Difference]:
-    differences = {}
-    for measure in measures:
-        (ours, counted), (theirs, _) = _counts(first, measure), _counts(second, measure)
-        observed = percentage(int((ours - theirs).sum()), int(counted.sum()))
-        resamples = resampled(ours - theirs, counted)
-        # Centred on zero, the resampled differences stand for those of two equally good parsers.
-        as_extreme = int(np.count_nonzero(np.abs(resamples - observed) >= abs(observed) - 1e-9))
-        low, high = central_95(resamples)
-        differences[measure] = Difference(float(observed), low, high, (as_extreme + 1) / (RESAMPLES + 1))
-    return differences
+    """Compares two parsers' outputs for the same gold sentences, by each measure."""
+    return {measure: _difference(first, second, measure) for measure in measures}
 
 
-def _counts(sentences: Sentences, measure: str) -> np.ndarray:
+def _difference(first: ScoredSentences, second: ScoredSentences, measure: str) -> Difference:
+    right_in_first, counted = _counts(first, measure)
+    right_in_second, _ = _counts(second, measure)
+    lead = right_in_first - right_in_second  # (sentences,)
+    observed = percentage(int(lead.sum()), int(counted.sum()))
+    resamples = resampled(lead, counted)  # (RESAMPLES,)
+    low, high = central_95(resamples)
+
+    # Centred on zero, the resampled differences stand for those of two equally good parsers.
+    by_chance = resamples - observed
+    as_extreme = int(np.count_nonzero(np.abs(by_chance) >= abs(observed) - _ROUNDING))
+    p_value = (as_extreme + 1) / (RESAMPLES + 1)  # the observed sample counts too
+    return Difference(observed, low, high, p_value)
+
+
+def _counts(sentences: ScoredSentences, measure: str) -> tuple[np.ndarray, np.ndarray]:
     """How many outcomes are right, and how many there are, in each sentence that has any."""
-    outcomes = filter(None, map(OUTCOMES[measure], sentences))
-    return np.array([(sum(each), len(each)) for each in outcomes], int).reshape(-1, 2).T
+    by_sentence = [OUTCOMES[measure](words) for words in sentences]
+    right = [sum(outcomes) for outcomes in by_sentence if outcomes]
+    counted = [len(outcomes) for outcomes in by_sentence if outcomes]
+    return np.array(right, int), np.array(counted, int)
 
 
-def resampled(right: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    """From counts indexed [..., sentence] to percentages indexed [..., resample].
+def resampled(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
+    """The percentage Σ parts / Σ wholes in each resample: from (..., sentences) to (..., RESAMPLES).
 
-    Resamples whole sentences, since the errors within one are not independent.
+    Whole sentences are drawn, since the errors within one are not independent. The draws depend only on the
+    number of sentences, so the results of two calls are paired.
     """
-    random, size = np.random.default_rng(0), counted.shape[-1]
-    counts = np.stack([right, counted], dtype=float)
-    times_drawn = (np.bincount(random.integers(size, size=size), minlength=size) for _ in range(RESAMPLES))
-    return percentages(*np.stack([counts @ times for times in times_drawn], axis=-1))
+    random = np.random.default_rng(0)
+    sentences = wholes.shape[-1]
+    counts = np.stack([parts, wholes], dtype=float)  # (2, ..., sentences)
+    sums = []
+    for _ in range(RESAMPLES):
+        drawn = random.integers(sentences, size=sentences)
+        times_drawn = np.bincount(drawn, minlength=sentences)
+        sums.append(counts @ times_drawn)
+    summed_parts, summed_wholes = np.stack(sums, axis=-1)
+    return percentages(summed_parts, summed_wholes)
 
 
 def percentages(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
@@ -59,6 +76,7 @@ def percentages(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
 
 
 def central_95(resamples: np.ndarray) -> list[float]:
+    """The two ends of the interval that holds the middle 95% of the resamples."""
     return np.percentile(resamples, [2.5, 97.5]).tolist()
 
 
@@ -66,8 +84,8 @@ def central_95(resamples: np.ndarray) -> list[float]:
 class Estimate:
     """A score that carries its resamples, so that any difference of scores has a paired interval."""
 
-    by_seed: np.ndarray
-    resamples: np.ndarray  # of the mean of the seeds
+    by_seed: np.ndarray  # (seeds,)
+    resamples: np.ndarray  # (RESAMPLES,): of the mean of the seeds
 
     @property
     def interval(self) -> list[float]:
@@ -78,6 +96,7 @@ class Estimate:
 
 
 def estimates(parts: np.ndarray, wholes: np.ndarray) -> list[Estimate]:
-    """Each score is Σ parts / Σ wholes, in percent. Both are indexed [score, seed, sentence]."""
-    by_seed = percentages(parts.sum(axis=2), wholes.sum(axis=2))
-    return list(map(Estimate, by_seed, resampled(parts, wholes).mean(axis=1)))
+    """Each score is Σ parts / Σ wholes, in percent. Both arrays have the shape (scores, seeds, sentences)."""
+    by_seed = percentages(parts.sum(axis=2), wholes.sum(axis=2))  # (scores, seeds)
+    resamples = resampled(parts, wholes).mean(axis=1)  # (scores, RESAMPLES)
+    return list(map(Estimate, by_seed, resamples))

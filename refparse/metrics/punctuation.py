@@ -9,22 +9,29 @@ from refparse.corpus.sentences import Sentence
 
 class PunctuationRule(NamedTuple):
     name: str
-    description: str
-    left_out: Callable[[Sentence], list[bool]]
-    tags: Sequence[str] = ()
+    description: str  # follows "the rule ..." in a sentence
+    left_out: Callable[[Sentence], list[bool]]  # for each word
+    tags: Sequence[str] = ()  # those that it looks for, if it goes by tags
 
 
 def rule_of_tags(
     tags: Sequence[str], name: str = "tags", columns: Sequence[str] = ("upos", "xpos")
 ) -> PunctuationRule:
+    """Leaves out each word that has one of the tags in any of the columns."""
+
     def left_out(sentence: Sentence) -> list[bool]:
-        return [any(tag in tags for tag in word) for word in zip(*map(sentence.tags, columns))]
+        by_column = [sentence.tags(column) for column in columns]
+        return [any(tag in tags for tag in tags_of_word) for tags_of_word in zip(*by_column)]
 
     return PunctuationRule(name, f"leaves out the gold tags {' '.join(tags)}", left_out, tags)
 
 
 def _are_punctuation(sentence: Sentence) -> list[bool]:
-    return [all(unicodedata.category(c).startswith("P") for c in word) for word in sentence.words]
+    return [all(map(_is_punctuation_mark, word)) for word in sentence.words]
+
+
+def _is_punctuation_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("P")
 
 
 KEEP = PunctuationRule("keep", "scores every word", lambda sentence: [False] * len(sentence))

@@ -1,137 +1,142 @@
-"""Everything `evaluate` says about a pair of files, as plain data."""
+"""Everything `evaluate` says about a pair of files, as plain data. docs/evaluation.md lists the keys."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, tee
-from pathlib import Path
 from typing import Any
 
-from refparse.corpus.dependency_files import stream_treebank
 from refparse.corpus.sentences import EMPTY, Sentence
 from refparse.corpus.text_files import name_of
-from refparse.corpus.trees import NO_HEAD, ROOT, word_on_cycle
-from refparse.metrics import attachment
-from refparse.metrics.alignment import Passage, aligned, passages
-from refparse.metrics.attachment import Attachment, percentage, scored, scores_of, universal
+from refparse.metrics.attachment import (
+    ABSENT,
+    Attachment,
+    KindScores,
+    f1_score,
+    scored,
+    scores_by_label,
+    scores_by_length,
+    scores_of,
+)
+from refparse.metrics.morphology import COLUMN_MEASURES
 from refparse.metrics.punctuation import PunctuationRule
+from refparse.metrics.scorecard import Scorecard
 from refparse.runtime.errors import InputError, log
 
-LABELS: dict[str, Callable[[str], str]] = {"universal": universal, "whole": str}
-Report = dict[str, Any]
-_PLAIN_LABELS = {"dep", "root"}  # what a parser without labels writes, if not EMPTY
+ScoreReport = dict[str, Any]
 UNITS = ("tokens", "sentences", "words")
+_PLAIN_LABELS = {"dep", "root"}  # what a parser without labels writes, if not EMPTY
 
 
-@dataclass
-class Scorecard:
-    """What is kept of a predicted file as it is read beside the gold: each word's two arcs, and counts."""
+def report_of(gold: Iterable[Sentence], card: Scorecard, *others: Scorecard) -> ScoreReport:
+    """Fills in the cards, and reports on the first. It is compared with each of the others."""
+    gold_tags: set[str] = set()
+    filled_columns: set[str] = set()
+    for sentence in _read_in_step(gold, [card, *others]):
+        gold_name = sentence.source
+        gold_tags.update(sentence.column("upos"), sentence.column("xpos"))
+        filled_columns.update(_filled_columns(sentence))
 
-    path: str | Path
-    rule: PunctuationRule
-    allow_cycles: bool = False
-    labels: str = "universal"
-    columns: str | None = None
+    rule = card.rule
+    gold_words = scored(chain.from_iterable(card.sentences))
+    if not gold_words:
+        raise InputError(f"{gold_name}: no word is left to score by a rule that {rule.description}")
+    _warn_of_idle_tags(rule, gold_tags, gold_name)
+    if any(card.overlaps[unit].f1 < 100 for unit in UNITS):
+        log.warning("note: the tokens differ, or the sentences do: the scores are F1 of aligned words")
 
-    def __post_init__(self) -> None:
-        self.sentences: list[list[Attachment]] = []  # the gold ones
-        self.spurious: list[Attachment] = []  # of the predicted words that align with no gold word
-        self.shared, self.totals = Counter[str](), Counter[str]()  # by measure: F1 is 2 shared / total
-        self.faults = Counter[str]()  # of the predicted sentences
-        self._attachment = cache(Attachment)  # few are distinct, so most words cost one pointer
+    words = gold_words + card.spurious
+    report: ScoreReport = scores_of(card.sentences)._asdict()
+    report |= _uas_and_las(words)
+    for name, measure in COLUMN_MEASURES.items():
+        can_be_scored = measure.column in filled_columns and measure.column in card.columns_present
+        report[name] = card.overlaps[name].f1 if can_be_scored else None
+    for unit in UNITS:
+        report[f"{unit}_f1"] = card.overlaps[unit].f1
+    report["labels"] = card.labels
+    report["labelled"] = _check_labels(card, gold_name)
+    report["punctuation"] = rule.name
+    report["punctuation_rule"] = rule.description
+    for fault, count in card.faults.items():
+        report[f"predicted_with_{fault}"] = count
+    report["by_length"] = _as_plain_data(scores_by_length(words))
+    report["by_label"] = _as_plain_data(scores_by_label(words))
+    report["confusions"] = _confusions(words)
 
-    def read(self, gold: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Gives back each gold sentence once it is scored, so that several files can be read in step."""
-        for ours, theirs in passages(iter(gold), stream_treebank(self.path, self.columns)):
-            for sentence in ours.sentences:
-                sentence.heads()  # refuses a cycle
-            self._add_arcs(ours, theirs)
-            for (unit, expected), found in zip(ours.spans().items(), theirs.spans().values()):
-                self.shared[unit] += len(expected & found)
-                self.totals[unit] += len(expected) + len(found)
-            for heads in (sentence.heads(self.allow_cycles) for sentence in theirs.sentences):
-                self.faults.update(several_roots=heads.count(ROOT) > 1, cycles=bool(word_on_cycle(heads)))
-            yield from ours.sentences
-
-    def _add_arcs(self, ours: Passage, theirs: Passage) -> None:
-        partners, scored_as = dict(aligned(deque(ours.words), deque(theirs.words))), LABELS[self.labels]
-        gold_numbers = {(g.sentence, p.sentence, p.number): g.number for g, p in partners.items()}
-        for word, left_out in zip(ours.words, chain(*map(self.rule.left_out, ours.sentences))):
-            if word.number == 1:
-                self.sentences.append([])
-            head, label = NO_HEAD, ""
-            if partner := partners.get(word):
-                key, label = (word.sentence, partner.sentence, partner.head), partner.label
-                head = ROOT if partner.head == ROOT else gold_numbers.get(key, NO_HEAD)
-            labels = scored_as(word.label), scored_as(label)
-            self.sentences[-1].append(self._attachment(word.number, word.head, head, *labels, left_out))
-        for w in {*theirs.words} - {*partners.values()}:
-            self.spurious.append(self._attachment(w.number, NO_HEAD, w.head, "", scored_as(w.label), False))
-        self.shared.update(words=len(partners), upos=sum(g.tag == p.tag for g, p in partners.items()))
-        self.totals.update(dict.fromkeys(("words", "upos"), len(ours.words) + len(theirs.words)))
+    for other in others:
+        are_labelled = report["labelled"] and _check_labels(other, gold_name)
+        report["comparison"] = _comparison(card, other, are_labelled)
+        report.setdefault("comparisons", {})[str(other.path)] = report["comparison"]
+    return report
 
 
-def attachments_of_file(gold: list[Sentence], path: Path, rule: PunctuationRule) -> list[list[Attachment]]:
-    card = Scorecard(path, rule)
-    deque(card.read(gold), maxlen=0)
-    return card.sentences
+def _read_in_step(gold: Iterable[Sentence], cards: Sequence[Scorecard]) -> Iterator[Sentence]:
+    """Each gold sentence, once every card has scored it. So the gold file is read once, and never held."""
+    copies = tee(gold, len(cards))
+    readers = [card.read(copy) for card, copy in zip(cards, copies)]
+    for same_sentence in zip(*readers, strict=True):
+        yield same_sentence[0]
 
 
-def report_of(gold: Iterable[Sentence], card: Scorecard, *others: Scorecard) -> Report:
-    rule, upos, xpos = card.rule, set[str](), set[str]()
-    for sentence, *_ in zip(*map(Scorecard.read, (card, *others), tee(gold, 1 + len(others))), strict=True):
-        upos.update(sentence.column("upos"))
-        xpos.update(sentence.tags("xpos"))
-    if not (words := scored(chain(*card.sentences))):
-        raise InputError(f"{sentence.source}: no word is left to score by a rule that {rule.description}")
-    _warn_of_idle_tags(rule, upos | xpos, sentence.source)
-    f1 = {name: percentage(2 * card.shared[name], total) for name, total in card.totals.items()}
-    if min(f1[unit] for unit in UNITS) < 100:
-        log.warning("note: the tokens differ, or the sentences do: UAS, LAS and UPOS are F1 of aligned words")
-    words += card.spurious
-    total = sum(bool(word.gold_label) + bool(word.predicted_label) for word in words)  # of both files' words
+def _filled_columns(sentence: Sentence) -> list[str]:
+    columns = (measure.column for measure in COLUMN_MEASURES.values())
+    return [column for column in columns if set(sentence.column(column)) != {EMPTY}]
+
+
+def _uas_and_las(words: Sequence[Attachment]) -> dict[str, float]:
+    """As F1. Where the two files have the same words, that is the share of them that is right."""
+    gold = sum(word.gold_label != ABSENT for word in words)
+    predicted = sum(word.predicted_label != ABSENT for word in words)
+    right_heads = sum(word.has_head for word in words)
+    right_arcs = sum(word.has_head_and_label for word in words)
+    return {"uas": f1_score(right_heads, gold, predicted), "las": f1_score(right_arcs, gold, predicted)}
+
+
+def _as_plain_data(scores: dict[str, KindScores]) -> dict[str, dict[str, float]]:
+    return {kind: row._asdict() for kind, row in scores.items()}
+
+
+def _confusions(words: Sequence[Attachment]) -> list[list[str | int]]:
+    """[gold label, predicted label, count] for each pair that differs, commonest first."""
     pairs = Counter((word.gold_label, word.predicted_label) for word in words)
-    labelled = _has_labels(card)
-    comparisons = {str(each.path): _comparison(card, each, _has_labels(each) & labelled) for each in others}
-    return {
-        **scores_of(card.sentences)._asdict(),
-        "uas": percentage(2 * sum(word.has_head for word in words), total),
-        "las": percentage(2 * sum(word.has_head_and_label for word in words), total),
-        "upos": None if upos == {EMPTY} else f1["upos"],
-        **{f"{unit}_f1": f1[unit] for unit in UNITS},
-        "labels": card.labels,
-        "punctuation": rule.name,
-        "punctuation_rule": rule.description,
-        **{f"predicted_with_{fault}": int(count) for fault, count in card.faults.items()},
-        "by_length": {kind: row._asdict() for kind, row in attachment.scores_by_length(words).items()},
-        "by_label": {kind: row._asdict() for kind, row in attachment.scores_by_label(words).items()},
-        "confusions": [[a, b, count] for (a, b), count in pairs.most_common() if a and b and a != b],
-        **({"comparison": comparisons[str(others[-1].path)], "comparisons": comparisons} if others else {}),
-    }
+    return [
+        [gold, predicted, count]
+        for (gold, predicted), count in pairs.most_common()
+        if gold != predicted and ABSENT not in (gold, predicted)
+    ]
 
 
-def _warn_of_idle_tags(rule: PunctuationRule, present: set[str], source: str) -> None:
+def _warn_of_idle_tags(rule: PunctuationRule, gold_tags: set[str], gold_name: str) -> None:
     """A rule for another tag set, or a misspelt tag, would quietly score the punctuation."""
-    absent = [tag for tag in rule.tags if tag not in present]
-    if absent and (rule.name == "tags" or len(absent) == len(rule.tags)):
-        log.warning("warning: no word of %s has the tag %s", source, " or ".join(map(repr, absent)))
+    absent = [tag for tag in rule.tags if tag not in gold_tags]
+    is_users_own = rule.name == "tags"
+    if absent and (is_users_own or len(absent) == len(rule.tags)):
+        log.warning("warning: no word of %s has the tag %s", gold_name, " or ".join(map(repr, absent)))
 
 
-def _has_labels(card: Scorecard) -> bool:
-    words = set(chain(*card.sentences))
-    gold, predicted = {word.gold_label for word in words}, {word.predicted_label for word in words}
-    if is_unlabelled := predicted <= {*_PLAIN_LABELS, EMPTY, ""} and not gold <= _PLAIN_LABELS:
+def _check_labels(card: Scorecard, gold_name: str) -> bool:
+    """Whether both files have labels to compare. Warns if one has none."""
+    words = set(chain.from_iterable(card.sentences))
+    gold = {word.gold_label for word in words}
+    predicted = {word.predicted_label for word in words} - {ABSENT}
+    if gold | predicted <= _PLAIN_LABELS:  # a treebank may have no other labels
+        return True
+    if predicted <= {*_PLAIN_LABELS, EMPTY}:
         log.warning("warning: %s has no labels, so its LAS means nothing", name_of(card.path))
-    return not is_unlabelled
+        return False
+    if gold <= {*_PLAIN_LABELS, EMPTY}:
+        log.warning("warning: %s has no labels, so LAS against it means nothing", gold_name)
+        return False
+    return True
 
 
-def _comparison(card: Scorecard, other: Scorecard, has_labels: bool) -> Report:
+def _comparison(card: Scorecard, other: Scorecard, are_labelled: bool) -> ScoreReport:
+    """By measure: the other file's score, and the paired bootstrap's verdict on the difference."""
     from refparse.metrics.bootstrap import paired_bootstrap  # the only part that needs NumPy
 
     for each in (card, other):
-        if 2 * each.shared["words"] < each.totals["words"]:
+        if each.overlaps["words"].f1 < 100:
             raise InputError(f"{name_of(each.path)}: its words are not the gold ones, which --compare needs")
-    differences = paired_bootstrap(card.sentences, other.sentences, ["uas", "las"] if has_labels else ["uas"])
-    scores = scores_of(other.sentences)
-    return {name: {"other": getattr(scores, name)} | row._asdict() for name, row in differences.items()}
+    measures = ["uas", "las"] if are_labelled else ["uas"]
+    differences = paired_bootstrap(card.sentences, other.sentences, measures)
+    other_scores = scores_of(other.sentences)._asdict()
+    return {name: {"other": other_scores[name], **differences[name]._asdict()} for name in measures}

@@ -20,7 +20,7 @@ from refparse.corpus.text_files import STANDARD_STREAM, text_output
 from refparse.metrics.attachment import LENGTH_BINS, OUTCOMES, Attachment, scored, scores_by_length
 from refparse.metrics.bootstrap import Estimate, estimates
 from refparse.metrics.punctuation import PunctuationRule
-from refparse.metrics.report import attachments_of_file
+from refparse.metrics.scorecard import attachments_of_file
 from refparse.models.model import MANIFEST
 from refparse.recipes.claims import Scores
 from refparse.runtime.errors import InputError, log

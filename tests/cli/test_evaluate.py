@@ -193,3 +193,73 @@ def test_names_the_first_difference(evaluate, tmp_path, predicted, message):
 def test_refuses_to_score_nothing(evaluate):
     result = evaluate(conllu(STOP), conllu(STOP), "--punct-tags", "VB RB")
     assert (result.returncode, "no word is left to score" in result.stderr) == (2, True)
+
+
+def with_morphology(*cells):
+    """One sentence, with a word for each (lemma, FEATS)."""
+    rows = (
+        f"{n}\tw\t{lemma}\tX\t_\t{feats}\t{n - 1}\tx\t_\t_\n" for n, (lemma, feats) in enumerate(cells, 1)
+    )
+    return "".join(rows)
+
+
+def test_scores_features_and_lemmas(evaluate):
+    gold = with_morphology(("a", "Case=Nom|Number=Sing"), ("_", "Typo=Yes"), ("c", "Case=Nom"), ("d", "_"))
+    mine = with_morphology(("a", "Number=Sing|Case=Nom"), ("b", "_"), ("C", "Case=Acc"), ("_", "_"))
+    assert figures(evaluate(gold, mine, "--json"), "feats", "lemmas") == [75, 50]
+    text = " ".join(evaluate(gold, mine).stdout.split())
+    assert "FEATS 75.00" in text and "LEMMAS 50.00" in text
+
+
+def test_a_column_that_a_file_lacks_is_not_scored(evaluate):
+    assert figures(evaluate(conllu(DOGS), conllu(DOGS), "--json"), "feats", "lemmas") == [None, None]
+    result = evaluate(with_morphology(("a", "Case=Nom")), "w\tX\t0\tx\n", "--json")
+    assert figures(result, "upos", "feats", "lemmas") == [100, None, None]
+
+
+def in_layout(names, *sentences):
+    order = [["form", "upos", "xpos", "head", "deprel"].index(name) for name in names.split(",")]
+    blocks = ("".join("\t".join(str(word[i]) for i in order) + "\n" for word in words) for words in sentences)
+    return "\n".join(blocks)
+
+
+def test_the_two_files_may_have_different_layouts(evaluate, tmp_path):
+    one, another = "form,head,deprel", "head,upos,deprel,xpos,form"
+    for gold, mine, keywords in [
+        (conllu(DOGS, STOP), in_layout(one, *GUESSES), {"columns": one}),
+        (in_layout(one, DOGS, STOP), malt(*GUESSES), {"columns": one}),
+        (in_layout(one, DOGS, STOP), in_layout(one, *GUESSES), {"columns": one}),
+        (conllu(DOGS, STOP), in_layout(one, *GUESSES), {"predicted_columns": one}),
+        (
+            in_layout(one, DOGS, STOP),
+            in_layout(another, *GUESSES),
+            {"gold_columns": one, "predicted_columns": another},
+        ),
+    ]:
+        flags = [f"--{name.replace('_', '-')}={names}" for name, names in keywords.items()]
+        assert figures(evaluate(gold, mine, "--json", *flags), "uas", "las") == pytest.approx([50, 100 / 3])
+        uas, las, *others = refparse.evaluate_files(tmp_path / "gold", tmp_path / "mine", **keywords)
+        assert [uas, las, *others] == pytest.approx([50, 100 / 3, 50, 50, 0, 2, 6, 0])
+
+
+def test_warns_of_a_gold_file_without_labels(evaluate, tmp_path):
+    result = evaluate(in_layout("form,head", DOGS), conllu(DOGS), "--columns=form,head", "--json")
+    assert figures(result, "uas", "labelled") == [100, False]
+    assert f"{tmp_path / 'gold'} has no labels" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--html", "-", "--json"], "--json would do nothing"),
+        (["--html", "-", "--details"], "--details would do nothing"),
+        (["--html", "-", "--compare", "other"], "--compare would do nothing"),
+        (["--html", ""], "--html needs"),
+        (["--columns=form,head", "--gold-columns=form,head"], "or with --gold-columns"),
+        (["--columns=form,upos,head"], "HEAD is '_'"),  # they fit neither file
+    ],
+)
+def test_refuses_a_flag_that_would_do_nothing(evaluate, flags, message):
+    result = evaluate(conllu(DOGS), conllu(DOGS), *flags)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr

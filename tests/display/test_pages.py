@@ -1,26 +1,20 @@
-"""Both pages, opened as files in each browser whose driver is on the path."""
+"""The steps' page, opened as a file in each browser whose driver is on the path."""
 
-import io
 import math
 import re
-import shutil
-from base64 import b64decode
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from treebank_text import conllu, saved, with_heads
 
-from refparse import evaluate, explain
+from refparse import explain
 from refparse.corpus.sentences import Analysis
 from refparse.display.explanation import explain as steps_of
 from refparse.inference.building import build
 from refparse.inference.request import Request
 from refparse.models.model import load_model
 
-browsers, pypdf = pytest.importorskip("display.browsers"), pytest.importorskip("pypdf")
 Keys = pytest.importorskip("selenium.webdriver").Keys
-WebDriverWait = pytest.importorskip("selenium.webdriver.support.wait").WebDriverWait
 
 MODEL = Path(__file__).parents[1] / "stored" / "format-2" / "model"  # never retrained, and often overruled
 SHORT = "The plan to leave failed ."
@@ -35,56 +29,6 @@ def run_at(beta, sentence=SHORT):
 
 def option(step, field):
     return next(each for each in step.options if getattr(each, field))
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser, self.js, self.size = browser, browser.execute_script, None
-
-    def open(self, path, address="", width=1280, height=680):
-        if self.size != (width, height):
-            browsers.resize(self.browser, width, height)
-        self.size = width, height
-        self.browser.get("about:blank")
-        self.browser.get(path.as_uri() + address)
-        return self
-
-    def each(self, selector, expression="e.textContent"):
-        return self.js(
-            f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})", selector
-        )
-
-    def text(self, selector):
-        return self.each(selector, "e.innerText")[0]
-
-    def nodes(self, selector):
-        return self.each(selector, "+e.dataset.node")
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def press(self, key):
-        self.browser.switch_to.active_element.send_keys(key)
-
-    def is_in_view(self, selector):
-        """Whether both ends of each match are on the screen, and not hidden by the edge of a pane."""
-        seen = self.each(
-            selector,
-            "(box => [box.left + 2, box.right - 2].every(x => e.contains("
-            "document.elementFromPoint(x, (box.top + box.bottom) / 2))))(e.getBoundingClientRect())",
-        )
-        return bool(seen) and all(seen)
-
-    def is_no_wider_than_the_screen(self):
-        return self.js("return document.documentElement.scrollWidth <= innerWidth")
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def page(request):
-    if not shutil.which(driver := browsers.DRIVERS[request.param]):
-        pytest.skip(f"{driver} is not on the path")
-    with browsers.start(request.param) as browser:
-        yield Page(browser)
 
 
 @pytest.fixture(scope="module")
@@ -197,16 +141,8 @@ def test_the_arrow_keys_step_after_a_click_on_the_slider(page, explained):
 
 def test_a_long_tree_is_printed_whole(page, explained):
     tags = [f"T{number:02}" for number in range(61)]
-    pdf = page.open(explained(LONG, "--system=ch", "--with-tags", " ".join(tags))).browser.print_page()
-    legible = []
-
-    def visit(text, user, matrix, font, size):
-        if size * math.hypot(*user[:2]) * math.hypot(*matrix[:2]) > 4:  # points
-            legible.extend(re.findall(r"T\d\d", text))
-
-    for sheet in pypdf.PdfReader(io.BytesIO(b64decode(pdf))).pages:
-        sheet.extract_text(visitor_text=visit)
-    assert sorted(set(legible)) == tags
+    printed = page.open(explained(LONG, "--system=ch", "--with-tags", " ".join(tags))).printed(least_points=4)
+    assert sorted(set(re.findall(r"T\d\d", printed))) == tags
 
 
 def test_a_system_without_a_scorer_speaks_of_no_reward(page, explained):
@@ -240,29 +176,37 @@ def test_faint_text_can_be_read(page, explained, scheme):
     assert all(max(ink / paper, paper / ink) >= 4.5 for ink in inks)
 
 
-def test_the_errors_page(page, tmp_path):
-    dogs = [
-        ("Old", "ADJ", "_", 2, "amod"),
-        ("dogs", "NOUN", "_", 3, "nsubj"),
-        ("sleep", "VERB", "_", 0, "root"),
-    ]
-    relabelled = [(*dogs[0][:4], "</script>"), *dogs[1:]]
-    awkward = [(word, "X", "_", index, "flat") for index, word in enumerate(MARKUP.split())]
-    pairs = [(dogs, dogs), *[(dogs, relabelled)] * 1997, (dogs, [("Olddogs", "X", "_", 2, "nsubj"), dogs[2]])]
-    pairs.append((awkward, with_heads(awkward, [0, 2, 1, 1, 1, 5, 6, 7])))
-    gold, mine = (str(saved(tmp_path / name, conllu(*trees))) for name, trees in zip("gm", zip(*pairs)))
-    assert evaluate.main([gold, mine, "--allow-cycles", "--html", str(tmp_path / "errors.html")]) == 0
-    page.open(tmp_path / "errors.html", width=390)
-    assert "1999 of 2000" in page.text("#count") and page.is_no_wider_than_the_screen()
-    assert page.each("h2 b") == ["4 of 8 arcs wrong", "2 of 3 arcs wrong", *["1 of 3 arcs wrong"] * 23]
-    assert page.each("section:first-child .word text:first-child") == ["ROOT", *MARKUP.split()]
-    assert page.nodes("section:first-child .arc.wrong-head") == [2, 3, 4, 5] * 2
-    assert page.each("section:nth-child(2) .arc") == ["amod", "nsubj", "root", "root"]
-    assert page.each("section:nth-child(3) .arc.wrong-label") == ["amod", "</script>"]
-    above, below, word = page.each("section:nth-child(3) .wrong-label", "e.getBBox().y")
-    assert above < word < below and page.js("return window.hit") is None
-    page.find("#more").click()
-    assert len(page.each("section")) == 50
-    page.find("option[value=nsubj]").click()
-    WebDriverWait(page.browser, 30, 0.05).until(lambda _: " 1 of 2000" in page.text("#count"))
-    assert page.each("h2") == [f"2 of 3 arcs wrong at {gold}:7993"] and page.nodes(".chosen") == [2]
+def test_the_arc_being_built_is_whole_in_a_laptops_window(page, explained):
+    page.open(explained(LONG), "#step=1", height=560)
+    arcs = page.js("""
+        const pane = document.getElementById("tree"), seen = [];
+        while (document.getElementById("verdict").textContent.startsWith("Step")) {
+            const arc = pane.querySelector(".arc.next"), view = pane.getBoundingClientRect();
+            if (arc) {
+                const label = arc.querySelector("text").getBoundingClientRect();
+                const word = pane.querySelector(".deciding").getBoundingClientRect();
+                const isInView = label.top >= view.top && word.bottom <= Math.min(view.bottom, innerHeight)
+                    && label.left >= view.left && label.right <= view.right;
+                seen.push({ isInView, height: arc.getBBox().height, labelHeight: label.height });
+            }
+            document.getElementById("next").click();
+        }
+        return seen;
+    """)
+    assert len(arcs) == 61 and max(arc["height"] for arc in arcs) > 560 - 28 * 16  # the pane's usual height
+    assert [arc for arc in arcs if not arc["isInView"] or arc["labelHeight"] < 8] == []
+
+
+@pytest.mark.parametrize(
+    ("address", "beta", "notice"),
+    [
+        ("#beta=1.0", "1", ""),
+        ("#beta=.250", "0.25", ""),
+        ("#beta=0.33", "0.35", "no parse for β = 0.33"),
+        ("#beta=7", "0.5", "not a number from 0 to 1"),
+        ("#beta=0&step=99", "0", "asks for step 99"),
+    ],
+)
+def test_the_address_is_obeyed_or_the_page_says_why_not(page, explained, address, beta, notice):
+    assert page.open(explained(SHORT), address).text("#beta-value") == beta
+    assert notice in page.text("#notice") and bool(notice) == bool(page.text("#notice"))

@@ -5,12 +5,14 @@ import random
 import pytest
 
 from refparse.corpus.dependency_files import stream_treebank
+from refparse.metrics.morphology import UNIVERSAL_FEATURES
 from refparse.metrics.punctuation import KEEP
-from refparse.metrics.report import Scorecard, report_of
+from refparse.metrics.report import report_of
+from refparse.metrics.scorecard import Scorecard
 
 udeval = pytest.importorskip("udtools.udeval")
 NAMES = {"Tokens": "tokens_f1", "Sentences": "sentences_f1", "Words": "words_f1"}
-NAMES |= {"UPOS": "upos", "UAS": "uas", "LAS": "las"}
+NAMES |= {"UPOS": "upos", "UFeats": "feats", "Lemmas": "lemmas", "UAS": "uas", "LAS": "las"}
 
 
 def tokens_of(block):
@@ -69,8 +71,13 @@ def written(tokens, rate, rng):
             lines.append(f"{number + 1}-{number + len(its_rows)}\t{form}" + "\t_" * 8)
         for row in its_rows:
             number += 1
-            tag, label = (rng.choice(rows)[i] if rng.random() < rate else row[i] for i in (3, 7))
-            lines.append(f"{number}\t{row[1]}\t_\t{tag}\t_\t_\t{heads[number]}\t{label}\t_\t_")
+            lemma, tag, feats, label = (
+                (rng.choice(rows) if rng.random() < rate else row)[i] for i in (2, 3, 5, 7)
+            )
+            if rng.random() < rate:
+                feats = "|".join(reversed([*feats.split("|"), "Typo=Yes"]))  # neither change counts
+                lemma = "_"
+            lines.append(f"{number}\t{row[1]}\t{lemma}\t{tag}\t_\t{feats}\t{heads[number]}\t{label}\t_\t_")
     return "\n".join(lines) + "\n\n"
 
 
@@ -95,6 +102,13 @@ def test_equals_the_official_scorer(shared, tmp_path, treebank, rates, sentences
         path.write_text(perturbed(blocks, rate, rng), "utf-8")
     official = udeval.evaluate(*(udeval.load_conllu_file(str(path)) for path in (gold, predicted)))
     report = report_of(stream_treebank(gold), Scorecard(predicted, KEEP))
-    assert all(0 < report[name] < 99 for name in NAMES.values())
     expected = {name: 100 * official[theirs].f1 for theirs, name in NAMES.items()}
+    if treebank == "zh_gsd":  # it has no lemmas
+        assert report["lemmas"] is None
+        del expected["lemmas"]
+    assert all(0 < score < 99 for score in expected.values())
     assert {name: report[name] for name in expected} == pytest.approx(expected, abs=1e-9)
+
+
+def test_counts_the_features_that_the_official_scorer_counts():
+    assert UNIVERSAL_FEATURES == udeval.UNIVERSAL_FEATURES

@@ -38,7 +38,8 @@ SIGNATURES = {
     "train_model": "train, dev, model, *, system='ch-global', preset='paper', epochs=None, seed=1, "
     "tags='gold', tag_column='upos', embeddings=None, punct='keep', multi_root=False, resume=False, "
     "overwrite=False, jobs=1, non_projective=False, encoder=None, source=None, columns=None, no_spaces=False",
-    "evaluate_files": "gold, predicted, *, punct='keep', columns=None",
+    "evaluate_files": "gold, predicted, *, punct='keep', columns=None, gold_columns=None, "
+    "predicted_columns=None",
     "auditing.check": "kind, target, **flags",
     **dict.fromkeys([f"{command}.main" for command in [*COMMANDS, "__main__"]], "argv=None"),
 }
@@ -58,7 +59,7 @@ FLAGS = {
     "--text --tags{gold,predicted} --keep-heads --confidence --k-best --beam --jobs "
     "--engine{cubic,literal,printed-theorem,printed-eq8} --search{greedy,pacm,papm} --trace --no-arc-check",
     "explain": f"{PARSING} --html --with-tags",
-    "evaluate": "--columns "
+    "evaluate": "--columns --gold-columns --predicted-columns "
     "--punct{keep,ptb,ctb,unicode} --punct-tags --details --compare --allow-cycles --json "
     "--labels{universal,whole} --html",
     "convert": "--rules --encoding",
