@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: prove verify verify-deep verify-faults train test lint data ptb ctb reproduce ungreedy peers bench \
+.PHONY: prove verify verify-deep verify-faults mutate train test lint data ptb ctb reproduce ungreedy peers bench \
 	english check-wheel
 .DELETE_ON_ERROR:
 
@@ -18,6 +18,9 @@ verify-deep: $(READY)
 
 verify-faults: $(READY)
 	$(BIN)/python -m verify.faults
+
+mutate: $(READY)-mutate
+	@exec $(BIN)/python -m verify.mutation $(call option,seed,SEED) $(call option,count,COUNT) $(call option,only,ONLY)
 
 train: $(READY)
 	$(BIN)/python -m refparse.train --model runs/sample --overwrite
@@ -38,7 +41,7 @@ check-wheel: $(READY)-build
 	tests/project/check_install.sh $(BIN)/python dist/*.whl
 
 # These reach the shell only through the environment, so that a path with $, quotes or spaces stays text.
-SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS PEERS ONLY
+SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS PEERS ONLY SEED COUNT
 unexport $(SETTINGS)
 $(foreach name,$(SETTINGS),$(eval export MAKE_SETTING_$(name) := $$(value $(name))))
 option = $${MAKE_SETTING_$(2):+"--$(1)=$$MAKE_SETTING_$(2)"}

@@ -34,6 +34,7 @@ setup(
         "encoder": ["transformers>=4.40", "torch"],
         "examples": ["nltk", "scikit-learn", "torch"],
         "lint": ["ruff", "mypy"],
+        "mutate": ["cosmic-ray>=8.4", "coverage>=7.10", "pytest>=8", "hypothesis"],
         "plot": ["matplotlib>=3.7"],
         "supar": ["supar>=1.1.4", "opt_einsum"],
         "torch-struct": ["torch-struct>=0.5"],

@@ -21,6 +21,9 @@ def names_in(page, heading):
 def test_the_map_points_at_real_code_and_real_claims():
     equations = names_in("paper-map.md", "Equations and algorithms")
     plain = [f"plain.zhou.{name}" for row in equations for name in row[1]]
+    training = names_in("paper-map.md", "Training")
+    plain += [f"plain.training.{name}" for row in training for name in row[1]]
+    equations += training
     fast = [name for row in equations for name in row[2]]
     experiments = [name for row in names_in("paper-map.md", "Tables and figures") for name in row[1]]
     assert all(pkgutil.resolve_name(f"refparse.{name}") for name in plain + fast + experiments)

@@ -16,7 +16,7 @@ from .claim import Claim, Evidence, Mismatch
 
 MODULES = ["proofs", "enumerators", "transition_system", "theorem", "charts", "floating_point"]
 MODULES += ["distributions", "reranking", "oracle", "gradients", "networks", "training", "biaffine"]
-MODULES += ["annotation", "wiring", "long_sentences", "beams"]
+MODULES += ["annotation", "wiring", "long_sentences", "beams", "updates"]
 _LOADED = [import_module(f"..claims.{name}", __package__) for name in MODULES]
 CLAIMS = {each.name: each for module in _LOADED for each in vars(module).values() if isinstance(each, Claim)}
 

@@ -1,0 +1,70 @@
+"""Traces each check once on the unchanged source, and keeps what it found for later runs."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from refparse.runtime.errors import InputError, log
+
+from .copy_of_tree import CopyOfTree
+from .nearest import CLAIMS_AS_TESTS, Footprint
+from .plugins import Tracer
+
+# These read the source as text, plant faults of their own, or measure speed.
+LEFT_OUT = (
+    "tests/project/",
+    "tests/verify/test_faults",
+    "tests/verify/test_mutation",
+    "tests/verify/test_proofs",
+    "tests/benchmarks/",
+)
+TRACING_LIMIT = 3600  # seconds of processor time
+
+
+def check_files(tree: CopyOfTree, prefixes: list[str]) -> list[str]:
+    tests = sorted(path.relative_to(tree.top).as_posix() for path in tree.top.glob("tests/**/test_*.py"))
+    files = [CLAIMS_AS_TESTS, *(file for file in tests if not file.startswith(LEFT_OUT))]
+    return [file for file in files if file.startswith(tuple(prefixes))]
+
+
+def _version(tree: CopyOfTree, file: str) -> str:
+    """A checksum of what defines the file's checks."""
+    paths = sorted(tree.top.glob("verify/claims/*.py")) if file == CLAIMS_AS_TESTS else [tree.top / file]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+def _entries(store: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in store.read_text().splitlines()] if store.exists() else []
+
+
+def footprints(
+    tree: CopyOfTree, files: list[str], store: Path, retrace: bool = True
+) -> tuple[dict[str, Footprint], dict[str, Footprint]]:
+    """Those of the checks in these files, and those of their shared fixtures.
+
+    A file is traced if it is new or, with `retrace`, if it has changed. A footprint that is out of date can
+    let a mutant survive, but can never make one seem caught.
+    """
+    versions = {file: _version(tree, file) for file in files}
+    traced = {entry["name"]: entry["version"] for entry in _entries(store) if entry["kind"] == "file"}
+    stale = [file for file in files if file not in traced or (retrace and traced[file] != versions[file])]
+    if stale:
+        log.info("Tracing %d files of checks, to learn which lines each check runs.", len(stale))
+        status = tree.pytest(stale, [Tracer(tree.top, store, versions)], TRACING_LIMIT)
+        if status not in (0, 1):
+            raise InputError(
+                f"pytest could not trace the checks:\n{(tree.top / 'pytest.log').read_text()[-2000:]}"
+            )
+        traced |= {file: versions[file] for file in stale}
+
+    checks = {}
+    fixtures = {}
+    for entry in _entries(store):
+        name = entry["name"]
+        file = name.split("::")[0]
+        if entry["kind"] == "fixture":
+            fixtures[name] = Footprint(entry["seconds"], frozenset(entry["lines"]))
+        elif entry["kind"] == "check" and file in files and entry["version"] == traced[file]:
+            checks[name] = Footprint(entry["seconds"], frozenset(entry["lines"]), tuple(entry["fixtures"]))
+    return checks, fixtures

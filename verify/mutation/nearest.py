@@ -1,0 +1,90 @@
+"""Which checks to run against a mutant, and in what order. A check is a test, or a claim at one length."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .lines import Line
+
+CLAIMS_AS_TESTS = "verify/mutation/claims_as_tests.py"
+OVERHEAD = 0.03  # seconds that any check is taken to cost, besides its own
+FAR = 4  # a test of another folder is tried as if it cost this many times more
+FIRST_BATCH = 1.5  # seconds; each batch is three times the one before
+
+
+class Footprint(NamedTuple):
+    """What a check, or a fixture that checks share, did on the unchanged source."""
+
+    seconds: float  # of processor time
+    lines: frozenset[Line]
+    fixtures: tuple[str, ...] = ()  # the shared ones that a check needs; importing its file counts as one
+
+
+class Batch(NamedTuple):
+    """Checks for one run of pytest, which stops at the first that fails."""
+
+    checks: list[str]
+    seconds: float  # that they are expected to take
+
+
+def reaching(
+    checks: dict[str, Footprint], fixtures: dict[str, Footprint], lines: set[Line]
+) -> dict[str, Footprint]:
+    """The checks that run any of these lines, by themselves or through a fixture."""
+    through = {name for name, fixture in fixtures.items() if not lines.isdisjoint(fixture.lines)}
+    return {
+        name: check
+        for name, check in checks.items()
+        if not lines.isdisjoint(check.lines) or through.intersection(check.fixtures)
+    }
+
+
+def _is_near(check: str, path: str) -> bool:
+    """tests/ mirrors the package, and tests/cli/ has the commands' tests."""
+    folder = path.split("/")[0] if "/" in path else "cli"
+    return check.startswith((CLAIMS_AS_TESTS, f"tests/{folder}/"))
+
+
+def _likeliest_first(checks: dict[str, Footprint], fixture_costs: dict[str, float], path: str) -> list[str]:
+    """The cheap and near come first. Each further case of one test or claim comes later than the last."""
+    costs = {}
+    for name, check in checks.items():
+        costs[name] = OVERHEAD + check.seconds + sum(fixture_costs[each] for each in check.fixtures)
+    cases: Counter[str] = Counter()
+    priorities = {}
+    for name in sorted(checks, key=costs.__getitem__):
+        test = name.split("[")[0]
+        cases[test] += 1
+        priorities[name] = costs[name] * cases[test] * (1 if _is_near(name, path) else FAR)
+    return sorted(checks, key=priorities.__getitem__)
+
+
+def batches(
+    checks: dict[str, Footprint], fixture_costs: dict[str, float], path: str, budget: float
+) -> Iterator[Batch]:
+    """Ever longer batches of these checks, for a mutant in this file, until the budget of seconds is spent.
+
+    The first check is run whatever it costs. Most mutants fail the first batch, and so cost little.
+    """
+    names: list[str] = []
+    paid: set[str] = set()  # the fixtures that this batch has already
+    seconds = 0.0
+    spent = 0.0
+    size = FIRST_BATCH
+    for name in _likeliest_first(checks, fixture_costs, path):
+        check = checks[name]
+        cost = OVERHEAD + check.seconds + sum(fixture_costs[each] for each in set(check.fixtures) - paid)
+        if spent > 0 and spent + cost > budget:
+            continue
+        names.append(name)
+        paid.update(check.fixtures)
+        seconds += cost
+        spent += cost
+        if seconds >= size:
+            yield Batch(names, seconds)
+            names = []
+            paid = set()
+            seconds = 0.0
+            size *= 3
+    if names:
+        yield Batch(names, seconds)
