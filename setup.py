@@ -31,7 +31,7 @@ setup(
         "browser": ["selenium>=4.34", "pypdf"],
         "ud": ["udtools"],
         "build": ["build"],
-        "encoder": ["transformers>=4.40", "torch"],
+        "encoder": ["transformers>=4.42", "torch"],
         "examples": ["nltk", "scikit-learn", "torch"],
         "lint": ["ruff", "mypy"],
         "mutate": ["cosmic-ray>=8.4", "coverage>=7.10", "pytest>=8", "hypothesis"],

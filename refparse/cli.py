@@ -41,13 +41,18 @@ class Arguments(argparse.ArgumentParser):
         self.add_argument("--columns", metavar="NAMES", help=help)
 
     def add_jobs(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         help = "cores to use (default: all)"
-        self.add_argument("--jobs", type=positive, default=cores, metavar="N", help=help)
+        self.add_argument("--jobs", type=positive, default=all_cores(), metavar="N", help=help)
 
     def add_model(self) -> None:
         help = "default: ./model if it exists, else the bundled English model"
         self.add_argument("--model", type=Path, metavar="DIR", help=help)
+        self.add_argument("--encoder", metavar="DIR", help="the model's pretrained encoder, if it has moved")
+
+
+def all_cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def add_system_flags(add: Callable[..., object]) -> None:

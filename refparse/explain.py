@@ -65,7 +65,7 @@ def _run(options: argparse.Namespace) -> None:
     target = options.html or options.output
     refuse_overwriting({"--model": model_files(options.model)}, {"the output": target})
 
-    pipeline = build(load_model(options.model or default_model()), request)
+    pipeline = build(load_model(options.model or default_model(), options.encoder), request)
     if pipeline.system == SCORER or is_svm(pipeline.system):
         raise InputError(f"explain follows Zhou et al.'s transition parsers: {pipeline.system} is not one")
     sentence = _with_tags(_words(pipeline, " ".join(options.sentence)), options.with_tags)

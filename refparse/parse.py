@@ -64,7 +64,7 @@ def _run(options: argparse.Namespace) -> None:
     # -o may be the input. `parse_file` sees to it that nothing is lost then.
     refuse_overwriting({"INPUT": [options.input]}, {"--trace": options.trace})
 
-    pipeline = build(load_model(options.model or default_model()), request)
+    pipeline = build(load_model(options.model or default_model(), options.encoder), request)
     if options.trace:
         from refparse.auditing.traces.format import trace_writer
 

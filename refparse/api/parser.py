@@ -24,11 +24,20 @@ from refparse.models.vocabulary import warn_of_unknowns
 from refparse.runtime.errors import InputError
 
 
-def load(directory: str | PathLike[str] | None = None, *, system: str | None = None) -> "Parser":
-    """The parser in a model directory, or the bundled English one; by default, as it was trained."""
-    if not isinstance(directory, str | PathLike | None):
-        raise InputError(f"directory must be a path, not {type(directory).__name__}")
-    return Parser(load_model(ENGLISH if directory is None else Path(directory)), system)
+def load(
+    directory: str | PathLike[str] | None = None,
+    *,
+    system: str | None = None,
+    encoder: str | PathLike[str] | None = None,
+) -> "Parser":
+    """The parser in a model directory, or the bundled English one; by default, as it was trained.
+
+    `encoder` is the folder of the model's pretrained encoder, if that has moved.
+    """
+    for name, path in (("directory", directory), ("encoder", encoder)):
+        if not isinstance(path, str | PathLike | None):
+            raise InputError(f"{name} must be a path, not {type(path).__name__}")
+    return Parser(load_model(ENGLISH if directory is None else Path(directory), encoder), system)
 
 
 class Parser:

@@ -8,7 +8,6 @@ from refparse.corpus.text_files import name_of, numbered_lines
 from refparse.corpus.typed_text import warn_of_glued_punctuation
 from refparse.inference.pipeline import Pipeline
 from refparse.inference.raw_text import raw_sentences
-from refparse.inference.tagging import can_predict
 from refparse.models.tokenizer import plain
 from refparse.models.vocabulary import warn_of_unknowns
 from refparse.runtime.errors import MAX_WORDS, InputError, check_length
@@ -50,8 +49,7 @@ def reads_tags(pipeline: Pipeline) -> bool:
     model = pipeline.model
     if pipeline.request.tags:
         return pipeline.request.tags == "gold"
-    learned_to_do_without = model.tags == "predicted" or pipeline.parser.network.learns_tags
-    return can_predict(model.vocabulary.tags) and not learned_to_do_without
+    return model.tags == "gold" and model.vocabulary.can_predict("tags")
 
 
 def _tags(pipeline: Pipeline, sentence: Sentence) -> list[str]:

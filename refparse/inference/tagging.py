@@ -14,11 +14,6 @@ def lacks_tags(sentence: Analysis) -> bool:
     return not sentence.tags or EMPTY in sentence.tags
 
 
-def can_predict(values: Sequence[str]) -> bool:
-    """Whether a vocabulary's tags, or its FEATS, came from a column that held anything."""
-    return any(value != EMPTY for value in values)
-
-
 def tagged(tagger: Trained, vocabulary: Vocabulary, sentences: Sequence[Analysis]) -> list[Analysis]:
     """One batch of sentences, after the tagger has read those that lack a tag."""
     rows = [row for row, sentence in enumerate(sentences) if lacks_tags(sentence)]
@@ -38,7 +33,7 @@ def with_predictions(batch: Batch, sentences: Sequence[Analysis], logits: Column
     """
     vocabulary = batch.vocabulary
     tags = _likeliest(batch, logits["tags"], vocabulary.tags)
-    predicts_feats = "feats" in logits and can_predict(vocabulary.feats)
+    predicts_feats = "feats" in logits and vocabulary.can_predict("feats")
     feats = _likeliest(batch, logits["feats"], vocabulary.feats) if predicts_feats else []
 
     found = []

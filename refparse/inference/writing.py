@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from refparse.corpus.sentences import EMPTY, Analysis, Sentence
-from refparse.inference.tagging import can_predict
 from refparse.models.model import Model
 from refparse.runtime.errors import log
 
@@ -38,7 +37,7 @@ class Writer:
 
     def _write_predictions(self, sentence: Sentence, given: Analysis, parse: Analysis) -> None:
         """A column that the model cannot predict is left alone."""
-        if not can_predict(self.model.vocabulary.tags):
+        if not self.model.vocabulary.can_predict("tags"):
             return
         is_predicted = [tag == EMPTY for tag in given.tags or [EMPTY] * len(sentence)]
         self.predicted_tags += is_predicted.count(True)

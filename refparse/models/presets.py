@@ -1,6 +1,7 @@
 """The one list of networks: by preset and name, each one's class, its sizes and how it is trained."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from refparse.models.best.parser import EncodedParser
@@ -17,6 +18,8 @@ from refparse.models.zhou.stack_parser import StackParser
 
 
 class Recipe(NamedTuple):
+    """A neural network, and how it is trained."""
+
     network: NeuralNetwork
     epochs: int
     dropout: float
@@ -29,7 +32,7 @@ class Recipe(NamedTuple):
 class SvmRecipe(NamedTuple):
     network: Svm
     epochs: int
-    cost: float  # C
+    cost: float  # C, the weight of the hinge loss against the size of the weights
 
 
 Recipes = dict[str, Recipe | SvmRecipe]
@@ -54,12 +57,13 @@ def paper_preset(single_root: bool, learns_tags: bool = False) -> Recipes:
 
 def best_preset(single_root: bool, learns_tags: bool = False) -> Recipes:
     """The tagger and the SVMs stay as they are. Here `ch` gets its context from a BLSTM, not from Eq. 7."""
-    own_tags: dict[str, Any] = {"learns_tags": True, "word": 100, "word_dropout": 0.1} if learns_tags else {}
-    scorer = Recipe(BiaffineScorer(single_root=single_root, **own_tags), 25, dropout=0.2)
-    ch = Recipe(EncodedParser(single_root=single_root, **own_tags), 20, dropout=0.2, rate=4e-3, explore=0.5)
+    scorer = Recipe(BiaffineScorer(single_root=single_root), epochs=25, dropout=0.2)
+    ch = Recipe(EncodedParser(single_root=single_root), epochs=20, dropout=0.2, rate=4e-3, explore=0.5)
     base = ch._replace(network=EncodedParser(single_root=single_root, blstm_layers=0))
-    if learns_tags:
-        scorer, ch = scorer._replace(epochs=20, dropout=0.25, rate=4e-3), ch._replace(epochs=16)
+    if learns_tags:  # `base` cannot, since it has no BLSTM
+        sizes: dict[str, Any] = {"learns_tags": True, "word": 100, "word_dropout": 0.1}
+        scorer = scorer._replace(network=replace(scorer.network, **sizes), epochs=20, dropout=0.25, rate=4e-3)
+        ch = ch._replace(network=replace(ch.network, **sizes), epochs=16)
     return paper_preset(single_root) | {"scorer": scorer, "base": base, "ch": ch}
 
 

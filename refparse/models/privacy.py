@@ -3,6 +3,10 @@
 import re
 from collections.abc import Mapping
 
+# A file of word vectors lists its commonest words first. A model keeps this many whatever its treebank holds,
+# so that they say nothing of it.
+COMMON_VECTORS = 100_000
+
 # It errs on the safe side: `notes.txt` looks like a host's name, and is left out too.
 _ADDRESS = re.compile(
     r"""

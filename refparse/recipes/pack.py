@@ -6,14 +6,15 @@ from pathlib import Path
 from refparse.cli import Arguments, run_command
 from refparse.models.model import load_model, save_model
 from refparse.runtime.locks import locked_folder
-from refparse.training.checkpoint import copy_history
+from refparse.training.history import copy_history, own_history, writable_history
 
 
 def _run(options: argparse.Namespace) -> None:
     model = load_model(options.source)
     with locked_folder(options.output):
+        names = [name for name in own_history(options.source) if name in writable_history(options.output)]
         save_model(model, options.output, packs=True)
-        copy_history(options.source, options.output)
+        copy_history(options.source, options.output, names)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def locked_folder(folder: Path) -> Iterator[None]:
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with locked(folder / ".lock", folder):
+        with locked(folder / ".refparse.lock", folder):
             yield
     finally:
         if is_new:

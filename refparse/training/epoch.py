@@ -115,7 +115,10 @@ def _with_unknown_words(sentences: Sequence[Tokens], rarity: float, rng: np.rand
 
 
 def _with_hidden_tags(tokens: Tokens, share: float, rng: np.random.Generator) -> Tokens:
-    """Input may have no tags, tags alone, or FEATS too. ROOT's are never hidden."""
-    sign, draw = np.r_[1, np.full(len(tokens.tags) - 1, -1)], rng.random()
-    tags = tokens.tags * sign if draw < share else tokens.tags
-    return tokens._replace(tags=tags, feats=tokens.feats * sign if draw < (1 + share) / 2 else tokens.feats)
+    """A parser's input may have no tags, tags alone, or FEATS too. `share` of the sentences have neither."""
+    draw = rng.random()
+    if draw < share:
+        return tokens._replace(hidden_columns=("tags", "feats"))
+    if draw < (1 + share) / 2:  # half of the others
+        return tokens._replace(hidden_columns=("feats",))
+    return tokens

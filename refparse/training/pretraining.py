@@ -1,7 +1,7 @@
-"""What a run may start from: a file of word vectors, a pretrained encoder, or a trained model."""
+"""What was learned elsewhere, and stays fixed: a file of word vectors, or a pretrained encoder's vectors."""
 
-from dataclasses import replace
-from typing import Any
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 
@@ -9,68 +9,62 @@ from refparse.corpus.sentences import Analysis
 from refparse.corpus.word_vectors import read_word_vectors
 from refparse.inference.batches import in_batches
 from refparse.models.pretrained import encoded
+from refparse.models.privacy import COMMON_VECTORS, has_address, storable
 from refparse.models.vocabulary import FIRST_ROW, Vocabulary
-from refparse.nn.autodiff import Weights
 from refparse.runtime.errors import InputError, log
 from refparse.training.progress import Progress
 from refparse.training.treebank import Treebank
 
-VECTORS_KEPT = 100_000  # the first of the file, besides those of the training and dev words
+VECTOR_LENGTH = 5  # the mean that a file is scaled to, which is about the length of a tag's embedding
+SENTENCES_FOR_STATISTICS = 1000
+
+WordVectors = tuple[list[str], np.ndarray]  # the keys, and [key, unit]
 
 
-def add_word_vectors(vocabulary: Vocabulary, path: str, train: Treebank, dev: Treebank) -> None:
-    forms = {*train.every("words"), *dev.every("words")}
-    keys, vectors = read_word_vectors(path, forms | {form.lower() for form in forms}, VECTORS_KEPT)
+def storable_vectors(path: str, train: Treebank) -> WordVectors:
+    """The file's first vectors, and those of the training words that a model may store."""
+    words = train.every("words")
+    wanted = {*storable(Counter(words)), *storable(Counter(word.lower() for word in words))}
+    keys, vectors = read_word_vectors(path, wanted, COMMON_VECTORS)
+    rows = [row for row, key in enumerate(keys) if not has_address(key)]
+    return [keys[row] for row in rows], vectors[rows]
+
+
+def add_word_vectors(
+    vocabulary: Vocabulary, found: WordVectors, path: str, train: Treebank, dev: Treebank
+) -> None:
+    keys, vectors = found
     known = set(keys)
     for name, treebank in (("training", train), ("dev", dev)):
         covered = [word in known or word.lower() in known for word in treebank.every("words")]
         if treebank is train and not any(covered):
             raise InputError(f"{path}: has a vector for none of the training words")
         log.info("%s: covers %.1f%% of the %s words", path, 100 * np.mean(covered), name)
-    # Files differ widely in scale. This gives a vector about the length of a tag's embedding.
-    vectors *= 5 / max(float(np.linalg.norm(vectors, axis=1).mean()), 1e-12)
-    vocabulary.pretrained, vocabulary.vectors = keys, np.pad(vectors, ((FIRST_ROW, 0), (0, 0)))
+    mean_length = float(np.linalg.norm(vectors, axis=1).mean())
+    vectors *= VECTOR_LENGTH / max(mean_length, 1e-12)  # files differ widely in scale
+    vocabulary.pretrained = keys
+    vocabulary.vectors = np.pad(vectors, ((FIRST_ROW, 0), (0, 0)))
 
 
 def add_contextual_vectors(vocabulary: Vocabulary, train: Treebank, dev: Treebank) -> None:
-    """Once, for all the epochs. Units are standardised, since a few of them dwarf the rest."""
-    progress = Progress("encoder", 1, len(train.every("words") + dev.every("words")), 0)
+    """Runs the encoder once, for all the epochs."""
+    progress = Progress("encoder", 1, train.word_count + dev.word_count)
 
     def of_batch(sentences: list[Analysis]) -> list[np.ndarray]:
         progress.advance(1, sum(len(each.words) for each in sentences))
         return encoded(vocabulary.encoder, [each.words for each in sentences])
 
-    log.info("reading the sentences with %s", vocabulary.encoder["name"])
+    log.info("reading the sentences with %s", Path(vocabulary.encoder["name"]).name)
     for treebank in (train, dev):
         treebank.set("contextual", in_batches(of_batch, treebank.analyses))
-    some = train.analyses[:: 1 + len(train) // 1000]
-    sample = np.concatenate([each.contextual for each in some], dtype=float)
-    mean, deviation = sample.mean(axis=0).round(4), (sample.std(axis=0) + 0.001).round(4)
-    vocabulary.encoder = {"mean": mean.tolist(), "deviation": deviation.tolist()} | vocabulary.encoder
+    if "mean" not in vocabulary.encoder:  # a fine-tuned model keeps its source's
+        vocabulary.encoder = vocabulary.encoder | _statistics(train)
 
 
-def extended(old: Vocabulary, new: Vocabulary) -> Vocabulary:
-    """New items go last, so that the old keep their rows. The new data's root label leads."""
-
-    def joined(name: str, first: Vocabulary = old, then: Vocabulary = new) -> list[str]:
-        return list(dict.fromkeys(getattr(first, name) + getattr(then, name)))
-
-    names = "words", "features", "tags", "feats", "word_labels"
-    lists: dict[str, Any] = {name: joined(name) for name in names}
-    return replace(old, **lists, root_labels=joined("root_labels", new, old), lifts=old.lifts or new.lifts)
-
-
-def inherited(initial: Weights, source: Weights, old: Vocabulary, new: Vocabulary) -> Weights:
-    """The source's weights, set into arrays that have room for an `extended` vocabulary."""
-    labels = np.searchsorted(new.labels, old.labels)  # which are sorted, so they move, and actions with them
-    actions = np.r_[0, 1, 2 + labels, 2 + len(new.labels) + labels]
-    for name, array in source.items():
-        places = [np.arange(size) for size in array.shape]
-        if name in ("actions", "relations"):
-            places[1] = actions
-        if name.startswith("output.") and "actions" in source:
-            places[-1] = actions
-        if name.endswith((".label.matrix", ".label.bias")):
-            places[-1] = np.arange(initial[name].shape[-1]).reshape(len(new.labels), -1)[labels].ravel()
-        initial[name][np.ix_(*places)] = array
-    return initial
+def _statistics(train: Treebank) -> dict[str, list[float]]:
+    """Each unit's mean and deviation. Units are standardised, since a few of them dwarf the rest."""
+    stride = 1 + len(train) // SENTENCES_FOR_STATISTICS
+    sentences = train.analyses[::stride]
+    sample = np.concatenate([each.contextual for each in sentences], dtype=float)  # [word, unit]
+    deviation = sample.std(axis=0) + 0.001  # a constant unit must not be divided by 0
+    return {"mean": sample.mean(axis=0).round(4).tolist(), "deviation": deviation.round(4).tolist()}

@@ -1,172 +1,250 @@
-"""A whole training run: the tagger, each network that the system needs, and then β."""
+"""A whole training run: the tagger, each network that the system needs, β, and then the tokenizer."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from itertools import chain
-
-import numpy as np
+from pathlib import Path
+from typing import Any
 
 from refparse.inference.one_network import annotated
 from refparse.metrics.punctuation import RULES
+from refparse.models import upgrade
 from refparse.models.model import MANIFEST, Model, save_model
-from refparse.models.network import Trained
 from refparse.models.presets import Recipe, SvmRecipe
 from refparse.models.pretrained import identified
 from refparse.models.systems import ARC_CHECK, SYSTEMS, TAGGER, TOKENIZER, is_reranked, is_svm
 from refparse.models.vocabulary import Vocabulary
 from refparse.runtime.errors import InputError, log
+from refparse.runtime.locks import locked_folder
+from refparse.training import history
 from refparse.training.beta_search import choose_mixing
-from refparse.training.checkpoint import RunState, copy_history, fingerprint, has_finished_model, recording
+from refparse.training.fine_tuning import extended, source_directory
+from refparse.training.jackknife import FOLDS, jackknifed_tags
 from refparse.training.loop import train_network
-from refparse.training.options import Options, source_model
-from refparse.training.pretraining import add_contextual_vectors, add_word_vectors, extended
+from refparse.training.options import TrainingOptions, checked_options, flag_name
+from refparse.training.plan import Plan, make_plan
+from refparse.training.pretraining import add_contextual_vectors, add_word_vectors, storable_vectors
+from refparse.training.run_state import RunState
 from refparse.training.svm import train_svm
-from refparse.training.task import Task, agreement
+from refparse.training.task import Task
 from refparse.training.tokenizing import train_tokenizer
 from refparse.training.treebank import Treebank
 
-FOLDS = 10
-MANY_CROSS = 0.1  # of the sentences
+MANY_CROSS = 0.1  # the share of non-projective sentences above which --non-projective is advised
+
+
+def run_training(options: Mapping[str, Any]) -> Path:
+    """The one way in, for the command and for `train_model`. Returns the model's directory."""
+    given = checked_options(options)
+    asked = TrainingOptions(**given)
+    directory = Path(asked.model)
+    if asked.source and source_directory(asked.source).resolve() == directory.resolve():
+        cause = "--from never changes its model, so --model must name another directory"
+        raise InputError(f"{directory}: {cause}")
+    with locked_folder(directory):
+        state = RunState(directory, asked.resume, asked.overwrite)
+        plan = make_plan(given, state.resumed)
+        TrainingRun(plan, state).run()
+    return directory
 
 
 class TrainingRun:
-    def __init__(self, options: Options) -> None:
-        """Reads and checks every input before anything is written."""
-        options.check()
-        self.source = source_model(options) if options.source else None
-        self.options = options = options._replace(preset=self.source.preset) if self.source else options
-        allows_gaps = not is_svm(options.system)
-        self.train = Treebank.read(options.train, options.tag_column, allows_gaps, options.columns)
-        if self.train.gaps == len(self.train.every("words")):
-            raise InputError(f"{self.train.sentences[0].place()}: HEAD is '_', here and on every line")
-        self.dev = Treebank.read(options.dev, options.tag_column, columns=options.columns)
-        if options.jackknifes and len(self.train) < FOLDS:
+    def __init__(self, plan: Plan, state: RunState) -> None:
+        """Reads and checks every input. Nothing is written until `run`."""
+        self.plan = plan
+        self.options = plan.options
+        self.state = state
+        self.old_run = state.resumed if state.resumed and state.resumed.is_old else None
+        self.history_files = history.writable_history(state.directory)
+
+        self.train, self.dev = self._read_treebanks()
+        self.summary = self._summary()
+        digests = self._digests()  # of the trees as they were read
+        if plan.lifts:
+            self.train.lift()
+        self.model = Model(
+            self.options.system,
+            self.options.preset,
+            self.options.tags,
+            self.train.column_of_its_tags(self.options.tag_column),
+            self._vocabulary(),
+            punct=self.options.punct,
+        )
+        if self.old_run:
+            self.model.has_private_words = True
+            self.model.tags = upgrade.tags_of_old_model(self.model.tags, bool(self.model.vocabulary.encoder))
+        self.identity = self._identity() | digests
+
+    def run(self) -> None:
+        state = self.state
+        state.begin(self.identity, self.options.no_spaces)
+        self.model.no_spaces = state.record.no_spaces
+        history.record_start(state.folder, self._settings())
+        with history.logging_to(state.folder):
+            log.info("%s", self.summary)
+            for name in history.HISTORY_FILES:
+                if name not in self.history_files:
+                    log.info("%s is not refparse's, so it stays; refparse's own is in checkpoint/", name)
+            if self.model.vocabulary.encoder:
+                add_contextual_vectors(self.model.vocabulary, self.train, self.dev)
+            self._train_networks()
+            self._choose_mixings()
+            self._train_tokenizer()
+        self.model.finished = True
+        self._save()
+        state.record.finished = True
+        state.save()
+        log.info("%s: saved; it parses as %s", state.directory, ", ".join(self.model.systems))
+
+    # ======== Training
+
+    def _train_networks(self) -> None:
+        wanted = self.plan.networks
+        if "yamada" in wanted and self.state.checkpoint(ARC_CHECK).exists():  # it must keep up with yamada
+            wanted.add(ARC_CHECK)
+        for name, recipe in self.plan.recipes.items():
+            if name in wanted:
+                self._train(name, recipe)
+            elif name != TOKENIZER and self.state.checkpoint(name).exists():
+                self._train(name, recipe._replace(epochs=0))  # another system's network stays in the model
+            if name == TAGGER and self.plan.jackknifes:
+                self._use_predicted_tags()
+
+    def _train(self, name: str, recipe: Recipe | SvmRecipe) -> None:
+        task = self._task(name)
+        path = self.state.checkpoint(name)
+        if isinstance(recipe, SvmRecipe):
+            bests = train_svm(task, recipe, path)
+        else:
+            bests = train_network(task.lesson(recipe.network), recipe, path)
+        for best in bests:
+            self.model.networks[name] = best
+            if not self.state.has_finished_model:  # a finished one stays until this run has its successor
+                self._save()
+
+    def _use_predicted_tags(self) -> None:
+        recipe: Any = self.plan.recipes[TAGGER]
+        self.train.set("tags", jackknifed_tags(self._task(TAGGER), recipe, self.state))
+        dev = annotated(self.model, self.model.networks[TAGGER], self.dev.unparsed(keeps_tags=False))
+        self.dev.set("tags", [each.tags for each in dev])
+
+    def _choose_mixings(self) -> None:
+        for system, needed in SYSTEMS.items():
+            if is_reranked(system) and self.model.networks.keys() >= set(needed):
+                choose_mixing(self._task(system), self.state)
+
+    def _train_tokenizer(self) -> None:
+        recipe = self.plan.recipes[TOKENIZER]
+        path = self.state.checkpoint(TOKENIZER)
+        best = train_tokenizer(self._task(TOKENIZER), recipe, self.model.no_spaces, path)
+        if best:
+            self.model.networks[TOKENIZER] = best
+
+    def _task(self, name: str) -> Task:
+        options = self.options
+        rule = RULES[options.punct]
+        return Task(
+            name, self.model, self.train, self.dev, rule, options.seed, options.jobs, self.plan.source
+        )
+
+    def _save(self) -> None:
+        save_model(self.model, self.state.directory)
+        history.copy_history(self.state.folder, self.state.directory, self.history_files)
+
+    # ======== Reading the inputs
+
+    def _read_treebanks(self) -> tuple[Treebank, Treebank]:
+        options = self.options
+        assert options.train and options.dev
+        allow_gaps = not is_svm(options.system)
+        train = Treebank.read(options.train, options.tag_column, allow_gaps, options.columns)
+        if train.gaps == train.word_count:
+            raise InputError(f"{train.sentences[0].place()}: HEAD is '_', here and on every line")
+        if self.plan.jackknifes and len(train) < FOLDS:
             raise InputError(f"{options.train}: jackknifing needs at least {FOLDS} sentences")
-        self.summaries = [f"train: {self.train.summary()}", f"dev: {self.dev.summary()}"]
-        if self.train.crossing > MANY_CROSS * len(self.train) and not options.non_projective:
-            advice = "many of these trees have crossing arcs; to build them, give --non-projective"
-            self.summaries.append(advice)
-        digests = {"--train": self.train.digest(), "--dev": self.dev.digest()}
-        tag_column = self.train.column_of_its_tags(options.tag_column)
-        self.model = Model(options.system, options.preset, options.tags, tag_column, self._vocabulary())
-        self.state = RunState(options.model, self._identity() | digests, options.resume, options.overwrite)
-        if is_old := self.state.record.format == 1:
-            old, vocabulary = self.train.vocabulary(composes=False), self.model.vocabulary
-            self.model.vocabulary = replace(vocabulary, words=old.words, features=old.features, feats=[])
-        self.recipes = options.recipes(self.source, learns_tags=options.learns_tags and not is_old)
-        # A finished model stays in place until this run has one to put there.
-        self.saves_as_it_goes = not has_finished_model(options.model)
+        if self.plan.jackknifes and not train.has("tags") and not self.old_run:
+            raise InputError(f"{options.train}: has no tags to learn to predict; give --tags gold")
+        return train, Treebank.read(options.dev, options.tag_column, columns=options.columns)
+
+    def _summary(self) -> str:
+        lines = [f"train: {self.train.summary()}", f"dev: {self.dev.summary()}"]
+        if self.train.crossing > MANY_CROSS * len(self.train) and not self.options.non_projective:
+            lines.append("many of these trees have crossing arcs; to build them, give --non-projective")
+        return "\n".join(lines)
 
     def _vocabulary(self) -> Vocabulary:
         options = self.options
-        if options.lifts:
-            self.train.lift()
-        vocabulary = replace(self.train.vocabulary(), lifts=options.lifts)
-        if options.learns_tags or (self.source and self.source.vocabulary.feats):
+        vocabulary = replace(self.train.vocabulary(), lifts=self.plan.lifts)
+        vocabulary.lacks = [column for column in ("tags", "feats") if not self.train.has(column)]
+        if self.old_run:
+            words = self.train.every("words")
+            vocabulary = upgrade.vocabulary_of_old_run(self.old_run.begun_in_format, vocabulary, words)
+        if self.plan.learns_tags:
             vocabulary.feats = sorted(set(self.train.every("feats")))
+        if self.plan.source:
+            return extended(self.plan.source.vocabulary, vocabulary)
         if options.embeddings:
-            add_word_vectors(vocabulary, options.embeddings, self.train, self.dev)
+            if self.old_run:
+                words = self.train.every("words") + self.dev.every("words")
+                vectors = upgrade.vectors_of_old_run(options.embeddings, words)
+            else:
+                vectors = storable_vectors(options.embeddings, self.train)
+            add_word_vectors(vocabulary, vectors, options.embeddings, self.train, self.dev)
         if options.encoder:
             vocabulary.encoder = identified(options.encoder)
-        return extended(self.source.vocabulary, vocabulary) if self.source else vocabulary
+        return vocabulary
 
-    def _identity(self) -> dict[str, object]:
-        options, vocabulary = self.options, self.model.vocabulary
-        settings = ("preset", "seed", "tags", "tag_column", "punct", "multi_root")
-        return {
-            **{f"--{name.replace('_', '-')}": getattr(options, name) for name in settings},
-            # Parsers learn from the folds' tags, so those taggers cannot be trained on afterwards.
-            **({"--epochs": options.epochs} if options.jackknifes else {}),
-            "--embeddings": hashlib.sha256(vocabulary.vectors.tobytes()).hexdigest(),
-            "--non-projective": ("lifted" if options.lifts else "direct") if options.non_projective else None,
-            "--encoder": vocabulary.encoder.get("revision"),
-            "--from": fingerprint(f"{self.source.directory}/{MANIFEST}") if self.source else None,
-        }
+    # ======== What is recorded of the run
 
-    def run(self) -> None:
+    def _digests(self) -> dict[str, str]:
+        trees = ("words", "tags", "heads", "labels")
+        digests = {"--train": self.train.digest(trees), "--dev": self.dev.digest(trees)}
+        if self.plan.learns_tags:
+            digests["FEATS in --train"] = self.train.digest(["feats"])
+        return digests
+
+    def _identity(self) -> dict[str, Any]:
+        """What a resumed run must share with the one that it continues, by the flag that sets it."""
         options = self.options
-        wanted = {*SYSTEMS[options.system]}
-        if options.system == "n-phase":  # its hard kinds come from Yamada's errors
-            wanted.add("yamada")
-        if "yamada" in wanted and (options.arc_check or self.state.checkpoint(ARC_CHECK).exists()):
-            wanted.add(ARC_CHECK)
-        if not all(self.recipes[name].network.learns_tags for name in wanted):
-            wanted.add(TAGGER)
-        files = {name: fingerprint(getattr(options, name)) for name in ("train", "dev", "embeddings")}
-        settings = {name: v for name, v in options._asdict().items() if name != "model"} | files
-        used = {name: recipe for name, recipe in self.recipes.items() if name in wanted}
-        recipes = {name: each._asdict() | {"network": asdict(each.network)} for name, each in used.items()}
-        with recording(self.state.folder, settings | {"networks": recipes}):
-            log.info("%s", "\n".join(self.summaries))
-            self._train_all(wanted)
-        self.model.finished = True
-        self._save()
-        self.state.record.finished = True
-        self.state.save()
-        log.info("%s: saved; it parses as %s", options.model, ", ".join(self.model.systems))
+        vocabulary = self.model.vocabulary
+        plain = ["preset", "seed", "tags", "tag_column", "punct", "multi_root"]
+        if self.plan.jackknifes:  # parsers have learned from the folds' tags, so those taggers are final
+            plain.append("epochs")
+        identity = {flag_name(name): getattr(options, name) for name in plain}
+        identity["--embeddings"] = hashlib.sha256(vocabulary.vectors.tobytes()).hexdigest()
+        identity |= dict.fromkeys(["--non-projective", "--encoder", "--from"])
+        if options.non_projective:
+            identity["--non-projective"] = "lifted" if self.plan.lifts else "direct"
+        if vocabulary.encoder:
+            digests = vocabulary.encoder["digests"]
+            identity["--encoder"] = vocabulary.encoder["revision"] or digests["embeddings"]
+            identity["content in --encoder"] = digests
+        if options.source:
+            identity["--from"] = history.fingerprint(source_directory(options.source) / MANIFEST)
+        return identity
 
-    def _save(self) -> None:
-        save_model(self.model, self.options.model)
-        copy_history(self.state.folder, self.options.model)
-
-    def _train_all(self, wanted: set[str]) -> None:
-        model = self.model
-        if model.vocabulary.encoder:
-            add_contextual_vectors(model.vocabulary, self.train, self.dev)
-        for name, recipe in self.recipes.items():
-            if name in wanted:
-                self._train(name, recipe)
-            elif self.state.checkpoint(name).exists():  # from another system's run: it stays in the model
-                self._train(name, recipe._replace(epochs=0))
-            if name == TAGGER and name in wanted and self.options.tags == "predicted":
-                self.train.set("tags", self._jackknifed_tags())
-                dev = annotated(model, model.networks[TAGGER], self.dev.unparsed(keeps_tags=False))
-                self.dev.set("tags", [each.tags for each in dev])
-        for system, needed in SYSTEMS.items():
-            if is_reranked(system) and model.networks.keys() >= set(needed):
-                choose_mixing(self._task(system, model, self.train), self.state)
-        # Its checkpoint's name records --no-spaces, so that a run can be resumed with that or without.
-        unspaced, spaced = (self.state.checkpoint(f"{TOKENIZER}-{kind}") for kind in ("unspaced", "spaced"))
-        path = unspaced if self.options.no_spaces or unspaced.exists() else spaced
-        task = self._task(TOKENIZER, model, self.train)
-        if best := train_tokenizer(task, self.recipes[TOKENIZER], path == unspaced, path):
-            model.networks[TOKENIZER] = best
-
-    def _task(self, name: str, model: Model, train: Treebank) -> Task:
-        punctuation, seed, jobs = RULES[self.options.punct], self.options.seed, self.options.jobs
-        return Task(name, model, train, self.dev, punctuation, seed, jobs, self.source)
-
-    def _bests(self, task: Task, recipe: Recipe | SvmRecipe) -> Iterator[Trained]:
-        """The best network so far, whenever that changes."""
-        path = self.state.checkpoint(task.name)
-        if isinstance(recipe, SvmRecipe):
-            return train_svm(task, recipe, path)
-        return train_network(task.lesson(recipe.network), recipe, path)
-
-    def _train(self, name: str, recipe: Recipe | SvmRecipe) -> None:
-        for best in self._bests(self._task(name, self.model, self.train), recipe):
-            self.model.networks[name] = best
-            if self.saves_as_it_goes:
-                self._save()
-
-    def _jackknifed_tags(self) -> list[list[str]]:
-        """Each tenth of the training set is tagged by a tagger that was trained on the rest."""
-        folds, everything = self.state.record.folds, np.arange(len(self.train))
-        for number, held_out in enumerate(np.array_split(everything, FOLDS), 1):
-            name = f"tagger-fold-{number}"
-            if number > len(folds):
-                rest = self.train.part(np.setdiff1d(everything, held_out))
-                # What only the held-out part spells must be unknown, as it will be in new text.
-                vocabulary = replace(self.model.vocabulary, features=rest.vocabulary().features)
-                model = replace(self.model, vocabulary=vocabulary, networks={})
-                *_, model.networks[TAGGER] = self._bests(self._task(name, model, rest), self.recipes[TAGGER])
-                untagged = self.train.part(held_out).unparsed(keeps_tags=False)
-                tagged = annotated(model, model.networks[TAGGER], untagged)
-                folds.append([list(each.tags) for each in tagged])
-                self.state.save()
-            self.state.checkpoint(name).unlink(missing_ok=True)
-        tags = [sentence for fold in folds for sentence in fold]
-        if self.train.has_tags:
-            log.info("jackknifed tags: %.2f%% right", agreement(chain(*tags), self.train.every("tags")))
-        return tags
+    def _settings(self) -> dict[str, Any]:
+        """For `train.json`: every option, with a name and a digest in place of each path."""
+        options = self.options
+        settings = asdict(options)
+        del settings["model"]
+        for name in ("train", "dev", "embeddings"):
+            if settings[name]:
+                settings[name] = history.fingerprint(settings[name])
+        if options.source:
+            directory = source_directory(options.source).resolve()
+            settings["source"] = history.fingerprint(directory / MANIFEST) | {"name": directory.name}
+        encoder = self.model.vocabulary.encoder
+        if encoder:
+            name = encoder["name"] if encoder["revision"] else Path(encoder["name"]).name
+            settings["encoder"] = {
+                "name": name,
+                "revision": encoder["revision"],
+                "digests": encoder["digests"],
+            }
+        settings["networks"] = {
+            name: recipe._asdict() | {"network": asdict(recipe.network)}
+            for name, recipe in self.plan.recipes.items()
+            if name in self.plan.networks
+        }
+        return settings

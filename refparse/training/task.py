@@ -1,4 +1,4 @@
-"""What a training loop is given: what its network reads and learns, and how dev scores it."""
+"""Training one network on a treebank: what it reads and learns there, and how dev scores it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +14,15 @@ from refparse.models.network import Network, Trained
 from refparse.models.systems import LABELLER
 from refparse.nn.autodiff import Weights
 from refparse.runtime.workers import Workers
+from refparse.training.fine_tuning import inherited
 from refparse.training.lesson import DevScores, Draws, Example, Lesson
-from refparse.training.pretraining import inherited
 from refparse.training.treebank import Treebank, nearest_decodable
 from refparse.transitions.arc_eager import GoldTree
 
 
 @dataclass
 class Task:
-    name: str
+    name: str  # the network's
     model: Model  # with the networks that are trained so far
     train: Treebank
     dev: Treebank
@@ -46,36 +46,50 @@ class Task:
         return Lesson(self.name, vocabulary, examples, weights, score, self.seed, self.jobs)
 
     def initial_weights(self, network: Network) -> Weights:
-        vocabulary, source = self.model.vocabulary, self.source
+        """Random ones, or as far as it has them the source's."""
+        vocabulary = self.model.vocabulary
         weights = network.initial_weights(Draws(self.seed, self.name).for_initial_weights(), vocabulary)
-        if source and self.name in source.networks:
-            return inherited(weights, source.networks[self.name].weights, source.vocabulary, vocabulary)
+        if self.source and self.name in self.source.networks:
+            start = self.source.networks[self.name].weights
+            return inherited(weights, start, self.source.vocabulary, vocabulary)
         return weights
 
     def gold(self, network: Network, treebank: Treebank) -> list[GoldTree]:
+        """The trees that this network learns from."""
         trees = treebank.gold_trees(self.model.vocabulary)
         if not network.needs_decodable_trees:
             return trees
         return [nearest_decodable(tree, network.single_root, not network.non_projective) for tree in trees]
 
-    def score_on_dev(self, trained: Trained, workers: Workers) -> dict[str, float]:
+    def score_on_dev(self, trained: Trained, workers: Workers) -> DevScores:
+        network = trained.network
+        gold, found = self._annotated_dev(trained, workers)
+        scores = {}
+        if (network.learns_tags or "tags" in network.measures) and gold.has("tags"):
+            scores["tags"] = agreement(found.every("tags"), gold.every("tags"))
+        if "labels" in network.measures:  # the labeller, which is given the gold heads
+            scores["labels"] = agreement(found.every("labels"), gold.every("labels"))
+        if "uas" in network.measures:
+            trees = [(each.heads, each.labels) for each in found.analyses]
+            attachment = attachment_scores(gold.sentences, trees, self.punctuation)
+            scores["uas"] = attachment.uas
+            if "las" in network.measures:
+                scores["las"] = attachment.las
+        return scores
+
+    def _annotated_dev(self, trained: Trained, workers: Workers) -> tuple[Treebank, Treebank]:
+        """Dev as it is, and as the network has it. Both are in the order in which the workers took it."""
+        given = self.dev.unparsed(keeps_tags=False) if trained.network.learns_tags else self.dev.analyses
+        # Each worker is sent a copy of the model, so it keeps only the network that a parser may call on.
+        labeller = {name: each for name, each in self.model.networks.items() if name == LABELLER}
+        model = replace(self.model, networks=labeller)
+
         groups = batches(self.dev.analyses)
         parts = [list(chain(*groups[job :: workers.jobs])) for job in range(workers.jobs)]
-        called_on = {name: each for name, each in self.model.networks.items() if name == LABELLER}
-        model = replace(self.model, networks=called_on)  # each worker is sent a copy
-        given = self.dev.unparsed(keeps_tags=False) if trained.network.learns_tags else self.dev.analyses
         work = [(model, trained, [given[index] for index in part]) for part in parts]
+        found = list(chain(*workers.map(_annotated, work)))
         gold = self.dev.part(list(chain(*parts)))
-        found = Treebank(gold.sentences, list(chain(*workers.map(_annotated, work))))
-        has_trees = "uas" in trained.network.measures
-        trees = [(each.heads, each.labels) for each in found.analyses]
-        scores = attachment_scores(gold.sentences, trees, self.punctuation)._asdict() if has_trees else {}
-        measures = ("tags",) * trained.network.learns_tags + trained.network.measures
-        return {
-            name: scores[name] if name in scores else agreement(found.every(name), gold.every(name))
-            for name in measures
-            if name != "tags" or gold.has_tags
-        }
+        return gold, Treebank(gold.sentences, found)
 
 
 def _annotated(_: object, work: tuple[Model, Trained, list[Analysis]]) -> list[Analysis]:
@@ -83,4 +97,6 @@ def _annotated(_: object, work: tuple[Model, Trained, list[Analysis]]) -> list[A
 
 
 def agreement(these: Iterable[str], those: Sequence[str]) -> float:
-    return percentage(sum(a == b for a, b in zip(these, those, strict=True)), len(those))
+    """The percentage of places where the two are equal."""
+    equal = sum(this == that for this, that in zip(these, those, strict=True))
+    return percentage(equal, len(those))

@@ -16,9 +16,9 @@ from refparse.models.privacy import storable
 from refparse.models.tokenizer import NOTHING, SENTENCE, SPELLED_OUT, TOKEN, WORD, Tokenizer, windows
 from refparse.nn.autodiff import Weights
 from refparse.runtime.workers import Workers
+from refparse.training.fine_tuning import inherited
 from refparse.training.lesson import DevScores, Draws, Example, Lesson
 from refparse.training.loop import train_network
-from refparse.training.pretraining import inherited
 from refparse.training.task import Task, agreement
 
 MOST_KEPT = 14_000

@@ -131,7 +131,7 @@ def test_a_finished_model_stays_until_the_next_run_finishes(train, tmp_path, mon
     assert train("--system", "base") == 0
     before = manifest(tmp_path / "model")
     stop_before_checkpoint(monkeypatch, "ch")
-    assert train() == 130
+    assert train("--overwrite") == 130
     assert manifest(tmp_path / "model") == before and load_model(tmp_path / "model").systems == ["base"]
 
 
@@ -169,7 +169,7 @@ def test_jackknifing_resumes_and_never_tags_a_sentence_it_trained_on(train, tmp_
         return annotated(model, tagger, sentences)
 
     monkeypatch.setattr(Task, "lesson", spying_lesson)
-    monkeypatch.setattr("refparse.training.run.annotated", spying_tag)
+    monkeypatch.setattr("refparse.training.jackknife.annotated", spying_tag)
     with monkeypatch.context() as patch:
         stop_before_checkpoint(patch, "tagger-fold-4")
         assert train(*flags) == 130
@@ -259,7 +259,7 @@ def test_the_function_trains_as_the_command_does(train, tmp_path, small_treebank
 
 
 @pytest.mark.parametrize(
-    "keywords", [{"system": "x"}, {"preset": None}, {"epochs": 0}, {"resume": True, "overwrite": True}]
+    "keywords", [{"system": "x"}, {"preset": 3}, {"epochs": 0}, {"resume": True, "overwrite": True}]
 )
 def test_the_function_names_a_bad_keyword(tmp_path, small_treebank, keywords):
     with pytest.raises(refparse.InputError, match=next(iter(keywords))):

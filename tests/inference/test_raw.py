@@ -213,4 +213,4 @@ def test_resuming_with_no_spaces_adds_a_tokenizer_and_nothing_else(trained, tmp_
         assert [" ".join(s.words) for s in sentences] == ["朋友 和 我们 看 大熊猫 。", "我们 看 朋友 。"]
     before, after = (json.loads((tmp_path / name / "model.json").read_text()) for name in ("before", "model"))
     del after["networks"]["tokenizer"]
-    assert after | {"format": before["format"]} == before
+    assert after | {"no_spaces": False} == before

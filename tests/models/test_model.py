@@ -97,7 +97,7 @@ def edit_arrays(pattern, change):
         (pickled_array, "truncated or damaged"),
         (edit_bytes("model.json", lambda data: data[:500]), "model.json: is truncated"),
         (edit_bytes("model.json", lambda data: b"[]"), "not refparse's"),
-        (edit_manifest(lambda manifest: manifest.update(format=4)), "has format 4"),
+        (edit_manifest(lambda manifest: manifest.update(format=5)), "has format 5"),
         (edit_manifest(lambda manifest: manifest.pop("networks")), "model.json: is damaged"),
         (edit_manifest(lambda manifest: manifest["vocabulary"]["words"].pop()), "do not fit"),
         (edit_manifest(lambda manifest: manifest["mixings"]["ch-global"].update(beta=7)), "no such mixing"),

@@ -20,7 +20,7 @@ def test_the_root_label_is_kept_for_root(arcs, under_root, under_word):
 
 
 def test_case_and_digits_are_ignored_and_nothing_is_mistaken_for_root():
-    vocabulary = Vocabulary.of(["Room101"], ["N"], [(0, "root")])
+    vocabulary = Vocabulary.of(["Room101", "room202"], ["N"], [(0, "root")])
     tokens = vocabulary.tokens(Analysis(["rOOM237", "ROOT", "<unk>"], ["N", "ROOT", "V"]))
     assert tokens.words.tolist() == tokens.tags.tolist() == [ROOT_ROW, 2, UNKNOWN_ROW, UNKNOWN_ROW]
 

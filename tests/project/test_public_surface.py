@@ -30,14 +30,12 @@ SIGNATURES = {
     "rerank": "scores, policy, *, beta, reading='log', single_root=True",
     "batch.FutureRewards": "matrices, *, single_root=True, reward='max'",
     "Parser.scores": "self, words, tags=None",
-    "load": "directory=None, *, system=None",
+    "load": "directory=None, *, system=None, encoder=None",
     "Parser.parse": "self, words, tags=None, *, heads=None",
     "Parser.parse_many": "self, sentences, tags=None, *, heads=None",
     "Parser.parse_text": "self, text",
     "Parser.k_best": "self, words, k, tags=None, *, heads=None",
-    "train_model": "train, dev, model, *, system='ch-global', preset='paper', epochs=None, seed=1, "
-    "tags='gold', tag_column='upos', embeddings=None, punct='keep', multi_root=False, resume=False, "
-    "overwrite=False, jobs=1, non_projective=False, encoder=None, source=None, columns=None, no_spaces=False",
+    "train_model": "train, dev, model, **options",
     "evaluate_files": "gold, predicted, *, punct='keep', columns=None, gold_columns=None, "
     "predicted_columns=None",
     "auditing.check": "kind, target, **flags",
@@ -50,7 +48,7 @@ TUPLES = {
 OTHER_NAMES = {"ACTIONS", "InputError", "NoTreeError", "Parse", "Parser", "auditing", "batch"}
 SYSTEM = "--system{scorer,base,ch,base-global,ch-global,yamada,nivre,n-phase}"
 PARSING = f"--model {SYSTEM} --beta --reading{{raw,softmax,log,log-sum}} --split-punctuation --raw"
-PARSING += " -o --output"
+PARSING += " -o --output --encoder"
 FLAGS = {
     "train": f"--train --dev --model {SYSTEM} --preset{{paper,best}} --epochs --seed --jobs "
     "--tags{gold,predicted} --tag-column{upos,xpos} --embeddings --punct{keep,ptb,ctb,unicode} --multi-root "

@@ -31,7 +31,7 @@ def test_training_holds_the_lock_until_it_is_killed(tmp_path, small_treebank):
         finally:
             first.kill()
     with locks.locked_folder(tmp_path):
-        assert (tmp_path / ".lock").exists()
+        assert (tmp_path / ".refparse.lock").exists()
 
 
 def test_a_folder_in_which_nothing_was_written_is_taken_back(tmp_path):

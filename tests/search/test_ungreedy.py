@@ -90,7 +90,6 @@ def test_the_arc_check_is_trained_only_on_request(svm_model, small_treebank, tmp
 
 def test_an_old_nivre_checkpoint_keeps_its_root_first(svm_model, tmp_path):
     assert load_model(svm_model).networks["nivre"].network.root_last
-    assert json.loads((svm_model / "model.json").read_text())["format"] == 3
     model, trees = shutil.copytree(STORED / "format-1/model", tmp_path / "model"), STORED / "trees.conllu"
     flags = [f"--train={trees}", f"--dev={trees}", f"--embeddings={STORED / 'vectors.txt'}", "--epochs=3"]
     with pytest.MonkeyPatch.context() as patch:

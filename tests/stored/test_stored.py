@@ -11,11 +11,12 @@ from stored.tiny_presets import tiny
 from refparse import audit, parse, train
 from refparse.corpus.dependency_files import read_treebank
 from refparse.models.array_files import read_arrays
-from refparse.models.model import FORMAT, load_model, save_model
+from refparse.models.model import load_model, save_model
 from refparse.models.presets import PRESETS
+from refparse.models.upgrade import MODEL_FORMAT
 
 HERE = Path(__file__).parent
-FOLDERS = [HERE / f"format-{number}" for number in range(1, FORMAT + 1)]
+FOLDERS = sorted(HERE.glob("format-*"))
 TREES = str(HERE / "trees.conllu")
 each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 
@@ -60,9 +61,15 @@ def test_a_stored_checkpoint_goes_on_as_it_would_have(folder, tmp_path, monkeypa
 
 
 @each_format
-def test_a_stored_model_saves_as_it_was(folder, tmp_path):
-    save_model(load_model(folder / "model"), tmp_path)
-    assert (tmp_path / "model.json").read_bytes() == (folder / "model" / "model.json").read_bytes()
+def test_a_stored_model_is_saved_in_the_current_format_with_all_its_systems(folder, tmp_path):
+    stored = load_model(folder / "model")
+    save_model(stored, tmp_path)
+    assert json.loads((tmp_path / "model.json").read_bytes())["format"] == MODEL_FORMAT
+    saved = load_model(tmp_path)
+    assert (saved.systems, saved.mixings, saved.tags) == (stored.systems, stored.mixings, stored.tags)
+    assert {name: each.network for name, each in saved.networks.items()} == {
+        name: each.network for name, each in stored.networks.items()
+    }
 
 
 def test_a_stored_packed_model_has_its_weights():
@@ -81,7 +88,7 @@ def bytes_of(pattern):
 @pytest.mark.parametrize(
     ("name", "damage", "message"),
     [
-        ("run.json", lambda data: data.replace(b'"format": 1', b'"format": 3'), "has format 3"),
+        ("run.json", lambda data: data.replace(b'"format": 1', b'"format": 4'), "has format 4"),
         ("run.json", lambda data: data[:40], "run.json: is truncated"),
         ("ch.state.npz", lambda data: data[:-99], "ch.state.npz: is truncated"),
         ("ch.state.npz", bytes_of("checkpoint/scorer.state.npz"), "do not fit"),

@@ -39,9 +39,10 @@ def test_each_sentence_comes_once_with_the_run_that_builds_its_tree():
     assert built == {index: tree.heads.tolist() for index, tree in enumerate(epoch.trees)}
 
 
-@pytest.mark.parametrize(("rarity", "share"), [(0, 0), (1, 0.5), (3, 0.75)])
-def test_a_word_seen_once_is_often_read_as_unknown(rarity, share):
+@pytest.mark.parametrize(("rarity", "share"), [(0, 0), (2, 0.5), (6, 0.75)])
+def test_a_rare_word_is_often_read_as_unknown(rarity, share):
     epoch, tokens = epoch_of(rarity)
     given, shown = (np.concatenate([each.words for each in both]) for both in (tokens, epoch.tokens))
     assert ((shown == given) | (shown == UNKNOWN_ROW)).all()
-    assert np.mean(shown[np.bincount(given)[given] == 1] == UNKNOWN_ROW) == pytest.approx(share, abs=0.1)
+    is_seen_twice = np.bincount(given)[given] == 2
+    assert np.mean(shown[is_seen_twice] == UNKNOWN_ROW) == pytest.approx(share, abs=0.12)

@@ -16,7 +16,7 @@ from refparse.inference.building import build
 from refparse.inference.request import Request
 from refparse.models import pretrained
 from refparse.models.model import load_model
-from refparse.training.pretraining import extended, inherited
+from refparse.training.fine_tuning import extended, inherited
 from refparse.transitions.arc_eager import Actions
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

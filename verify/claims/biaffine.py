@@ -85,8 +85,9 @@ def tags_and_encoder(length: int) -> Iterator[int]:
         sentence = sentence._replace(tags=(), contextual=rng.normal(size=(length, 3)))
         untagged = RICHER.inputs([RICHER.tokens(sentence, spelling=True)])
         gold = {name: rng.integers(len(getattr(RICHER, name)), size=length) for name in columns}
-        rows = {"tags": np.r_[1, (2 + gold["tags"]) * (2 * shown - 1)], "feats": np.r_[1, -2 - gold["feats"]]}
-        inputs = untagged._replace(tags=rows["tags"], feats=rows["feats"])
+        rows = {name: np.r_[1, 2 + gold[name]] for name in columns}
+        inputs = untagged._replace(tags=rows["tags"], feats=rows["feats"], hidden_columns=[columns[shown:]])
+        shown_tags = rows["tags"] if shown else untagged.tags
 
         prefixes = [prefix for prefix in ("0.", "1.") if f"{prefix}tags" in weights] or [""]
         members = [{name.removeprefix(p): w for name, w in weights.items()} for p in prefixes]
@@ -94,7 +95,7 @@ def tags_and_encoder(length: int) -> Iterator[int]:
         logits = []
         for own in members:
             xs = list(np.c_[12 * own["words"][inputs.words].sum(axis=1), inputs.vectors])
-            xs = embedded_with_tags(own, xs, list(rows["tags"].clip(0)), [1] + [0] * length, vectors)
+            xs = embedded_with_tags(own, xs, list(shown_tags), [1] + [0] * length, vectors)
             ys = np.array(blstm(own, "blstm", 2, xs)[1:])
             logits.append({name: affine(own, f"to_{name}", ys) for name in columns})
         if not shown:
@@ -111,7 +112,7 @@ def tags_and_encoder(length: int) -> Iterator[int]:
         loss = partial(with_fixed_dropout, 0, network, (inputs, targets, RICHER.actions))
         hidden = [(each[name], gold[name]) for each in logits for name in columns[shown:]]
         total = sum((np.logaddexp.reduce(z, axis=1) - z[range(length), y]).sum() for z, y in hidden)
-        unasked = inputs._replace(tags=rows["tags"].clip(0), feats=rows["feats"].clip(0))
+        unasked = untagged._replace(tags=shown_tags)
         on_tags = loss(weights) - with_fixed_dropout(0, network, (unasked, targets, RICHER.actions), weights)
         expect_close(f"{network}: the loss on tags", on_tags, total / len(members))
         for name, gradient in loss_and_gradient(loss, weights)[1].items():

@@ -59,10 +59,10 @@ class BlstmReader:
     def embedded(self, weights: Weights, inputs: Inputs, dropout: Dropout) -> Tensor:
         """[token, unit], whose units are: the word's, its pretrained vector, tag + FEATS, the encoder's."""
         words = dropout.of_rows(word_embeddings(weights, inputs), self.word_dropout)
-        tags = take_rows(weights["tags"], index=inputs.tags.clip(UNKNOWN_ROW))
+        tags = take_rows(weights["tags"], index=inputs.shown("tags"))
         if self.learns_tags:
             words *= WORD_GAIN
-            tags += take_rows(weights["feats"], index=inputs.feats.clip(UNKNOWN_ROW))
+            tags += take_rows(weights["feats"], index=inputs.shown("feats"))
         parts = [words, inputs.vectors, dropout.of_rows(tags, self.tag_dropout)]
         if self.contextual:
             parts.append(dropout(inputs.contextual) @ weights["contextual"])
@@ -83,9 +83,8 @@ class BlstmReader:
         """Σ -log P(each hidden tag and FEATS)."""
         loss = 0
         for column in self.learned_columns:
-            rows = getattr(inputs, column)
-            hidden = np.flatnonzero(rows < 0)
+            hidden = np.flatnonzero(inputs.is_hidden(column))
             if hidden.size:
                 logits = affine(weights, f"to_{column}", take_rows(context, index=hidden))
-                loss += tagging_loss(logits, -rows[hidden])
+                loss += tagging_loss(logits, getattr(inputs, column)[hidden])
         return loss
