@@ -12,7 +12,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def names_in(page, heading):
     """The names in code font in each cell of the table under a heading, as [row][column]."""
-    section = (DOCS / page).read_text("utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+    section = (DOCS / page).read_text("utf-8").split(f"## {heading}\n")[1].split("\n#")[0]
     rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("|")][2:]
     assert rows
     return [[re.findall("`(.+?)`", cell) for cell in row] for row in rows]
@@ -48,3 +48,8 @@ def test_the_theorem_page_has_the_counts_that_the_claims_find():
         found = CLAIMS[name].check(6).tallies
         failures, states = found["failures in states that have a tree"], found["states that have a tree"]
         assert counts == f"{failures:,} of {states:,}"
+
+
+def test_the_theorem_page_lists_every_tie_to_the_python():
+    listed = [name for (name,), _, _ in names_in("theorem.md", "From Coq to the Python")]
+    assert listed == [claim.name for claim in chosen(["proofs"]) if not claim.proved]

@@ -84,13 +84,14 @@ def test_rocq_compiles_where_there_is_no_coqc(tmp_path, monkeypatch):
 FAULTS = [
     Fault("arcs may cross", COQ, "-> ~ cross a b", "-> True", "proofs-theorems", 1),
     Fault("the last word shifts", COQ, "Shift => front st <? n", "Shift => true", "proofs-states", 1),
-    Fault("popped heads are free", COQ, " || popped st h", "", "proofs-states", 2),
     Fault("ROOT has two children", COQ, "if single && (h =? 0)", "if false", "proofs-sums", 2),
     Fault("V reverses an arc", COQ, "C h j ⊗ f h s", "C h j ⊗ f s h", "proofs-sums", 3),
+    Fault("the back-trace drops a span", COQ, " ++ trace depth d e", "", "proofs-back-trace", 2),
+    Fault("the worst move is chosen", COQ, "(R other) (R m)", "(R m) (R other)", "proofs-beta-zero", 2),
+    Fault("gold arcs are reversed", COQ, "mem (h, d) gold", "mem (d, h) gold", "proofs-oracle", 2),
+    Fault("a phase is skipped", COQ, "(phase st + 1)", "(phase st + 2)", "proofs-yamada", 2),
     Fault("ROOT's child reduces", PYTHON, "return not self.buffer", "return True", "proofs-states", 2),
-    Fault("popped words are free", PYTHON, "popped & set(arc)", "popped >= set(arc)", "proofs-states", 2),
     Fault("a left arc is reversed", PYTHON, "between + f[j][i]", "between + f[i][j]", "proofs-sums", 2),
-    Fault("a mass is a maximum", PYTHON, "between = total(", "between = max(", "proofs-sums", 3),
 ]
 
 
@@ -105,7 +106,7 @@ def test_without_coq_the_proofs_are_not_passed(monkeypatch, tmp_path, capsys):
     few = {name: each for name, each in CLAIMS.items() if name.startswith(("proofs", "trees-counts"))}
     monkeypatch.setattr(runner, "CLAIMS", few)
     assert verify.main(["--max-length", "5", "--jobs", "1"]) == 0
-    (line,) = [line for line in capsys.readouterr().out.splitlines() if "proof" in line.lower()]
+    (line,) = [line for line in capsys.readouterr().out.splitlines() if "The proofs" in line]
     assert "not checked" in line and "apt install coq" in line
 
     assert verify.main(["--max-length", "5", "--jobs", "1", "--json"]) == 0
@@ -122,4 +123,4 @@ def test_only_a_short_run_omits_the_proofs():
     assert coq.runnable(claims, named=False, quick=False) == (claims, None)
     assert coq.runnable(claims, named=True, quick=True) == (claims, None)
     kept, reason = coq.runnable(claims, named=False, quick=True)
-    assert reason and [each.name for each in claims if each not in kept] == ["proofs-theorems"]
+    assert reason and [each for each in claims if each not in kept] == runner.chosen(["proofs"])

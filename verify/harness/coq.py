@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -30,6 +30,10 @@ PUBLISHED = (
     "algorithm2_sums_satisfying_trees",
     "reward_sums_reachable_trees",
     "cubic_reward_is_the_reward",
+    "back_trace_finds_a_best_tree",
+    "beta_zero_finds_a_best_tree",
+    "oracle_cost_is_exact",
+    "yamada_builds_the_projective_trees",
 )
 
 COMMENT = re.compile(r"\(\*.*?\*\)", re.DOTALL)
@@ -56,7 +60,7 @@ def runnable(claims: Sequence[Claim], named: bool, quick: bool) -> tuple[list[Cl
             raise InputError(f"the proofs cannot be checked: {MISSING}")
         return others, MISSING
     if quick and not named:
-        return [claim for claim in claims if not claim.proved], "a short run omits them (--claim proofs)"
+        return others, "a short run leaves them out (to check them: --claim proofs)"
     return list(claims), None
 
 
@@ -97,17 +101,29 @@ def _refuse_assumptions(file: str, source: str) -> None:
             raise Mismatch(f"{file}.v assumes something, with `{word}`")
 
 
-def computed(term: str) -> list[list[int]]:
-    """The value of a term of Tables.v whose type is `list (list Z)`."""
-    query = f"Require Import Tables.\nOpen Scope Z.\nSet Printing Depth 1000000.\nCompute {term}."
-    output = _run(_sources(PROOFS), query)  # "= VALUE : TYPE"
+def computed(function: str, argument: object) -> list[list[int]]:
+    """What a function of Tables.v makes of an argument. Its result must be a `list (list Z)`."""
+    query = [
+        "Require Import Tables.",
+        f"Definition rows := {function} {term(argument)}.",
+        "Open Scope Z.",
+        "Set Printing Depth 1000000.",
+        "Compute rows.",
+    ]
+    output = _run(_sources(PROOFS), "\n".join(query))  # "= VALUE : TYPE"
     value = output.partition("=")[2].rpartition(":")[0]
     return ast.literal_eval(value.strip().replace(";", ","))
 
 
-def listed(items: Iterable[object]) -> str:
-    """A list in Coq's notation."""
-    return f"[{'; '.join(map(str, items))}]"
+def term(value: object) -> str:
+    """Lists, tuples, Booleans and whole numbers in Coq's notation. A string is taken to be Coq already."""
+    if isinstance(value, list):
+        return f"[{'; '.join(map(term, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(term, value))})"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(value)
 
 
 def _sources(folder: Path) -> dict[str, str]:

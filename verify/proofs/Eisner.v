@@ -1,6 +1,29 @@
 (* Each entry of Eisner's chart sums over its spans; so Algorithms 1 and 2 sum over their trees. *)
 Require Export Sums.
 
+Lemma penalised_iff RA FA h d :
+  penalised RA FA h d = true <-> In (h, d) FA \/ exists g, In (g, d) RA /\ g <> h.
+Proof.
+  unfold penalised. rewrite orb_true_iff, mem_In, existsb_exists. apply or_iff_compat_l. split.
+  - intros ([g e] & ? & E). simpl in E. exists g. replace d with e by lia. split; [easy | lia].
+  - intros (g & ? & ?). exists (g, d). simpl. split; [easy | lia].
+Qed.
+
+Definition spared RA FA (m : list arc) := forallb (fun a => negb (penalised RA FA (fst a) (snd a))) m.
+
+Lemma spared_iff n RA FA t : within_sentence n RA -> length t = n ->
+  spared RA FA (arcs t) = true <-> satisfies RA FA t.
+Proof.
+  intros Words L. unfold spared. rewrite forallb_forall.
+  setoid_rewrite negb_true_iff. setoid_rewrite <- not_true_iff_false. setoid_rewrite penalised_iff. split.
+  - intros Sp. split; intros [h d] A; [| intros ?%Sp; auto].
+    apply in_arcs. pose proof (Words h d A). split; [lia |].
+    destruct (Nat.eq_dec (head_of t d) h); auto.
+    destruct (Sp (head_of t d, d)); [apply in_arcs; lia | eauto].
+  - intros [Req Forb] [h d] A [? | (g & ?%Req%in_arcs & ?)]; [now apply (Forb (h, d)) |].
+    apply in_arcs in A. simpl in *. lia.
+Qed.
+
 Section Eisner.
 Variable single : bool.
 Context {K : semiring}.
@@ -12,7 +35,7 @@ Lemma incomplete_expands (f C : nat -> nat -> K) h d : 0 < d -> h <> d ->
      expands f (fun x => beyond a b x) (fun T => span T a b) (C a b)) ->
   expands f (fun x => beyond h d x) (fun T => span T h d /\ T d = h) (incomplete single f C h d).
 Proof.
-  intros ? ? IH. unfold incomplete. remember (min h d) as i eqn:Ei. remember (max h d) as j eqn:Ej.
+  intros ? ? IH. unfold incomplete, splits. remember (min h d) as i eqn:Ei. remember (max h d) as j eqn:Ej.
   set (last := if _ : bool then 1 else j).
   assert (R : forall r, i <= r < last <-> i <= r < j /\ (single = true -> h = 0 -> r = 0))
     by (intro; subst last; destruct (_ && _) eqn:?; lia).
@@ -35,9 +58,9 @@ Proof.
   revert h e. induction depth as [| depth IH]; intros h e ? ?; simpl; destruct (Nat.eqb_spec h e) as [-> |];
     try lia.
   1, 2: apply expands_one; [lia | intro; apply span_empty].
-  assert (exists i j, (if h <? e then range (h + 1) (e + 1) else range e h) = range i j /\
+  assert (exists i j, dependents h e = range i j /\
     forall r, i <= r < j <-> beyond h e r) as (i & j & -> & R)
-    by (destruct (h <? e) eqn:?; do 2 eexists; (split; [reflexivity | lia])).
+    by (unfold dependents; destruct (h <? e) eqn:?; do 2 eexists; (split; [reflexivity | lia])).
   apply (expands_sum f (fun r T => (span T h r /\ T r = h) /\ span T r e)).
   - intros r ?%R. eapply expands_ext;
       [apply expands_times; [apply incomplete_expands; intros; try apply IH | apply IH |] | | easy]; simpl;
@@ -54,34 +77,20 @@ Proof.
   eapply expands_ext; [apply complete_expands | | easy]; simpl; lia.
 Qed.
 
-Lemma penalised_iff RA FA h d :
-  penalised RA FA h d = true <-> In (h, d) FA \/ exists g, In (g, d) RA /\ g <> h.
+Lemma weight_constrained (f : nat -> nat -> K) RA FA m :
+  weight (constrained f RA FA) m = if spared RA FA m then weight f m else zero.
 Proof.
-  unfold penalised. rewrite orb_true_iff, mem_In, existsb_exists. apply or_iff_compat_l. split.
-  - intros ([g e] & ? & E). simpl in E. exists g. replace d with e by lia. split; [easy | lia].
-  - intros (g & ? & ?). exists (g, d). simpl. split; [easy | lia].
+  induction m as [| a m IH]; simpl; auto. rewrite IH. unfold constrained.
+  destruct (penalised _ _ _ _), (spared RA FA m); simpl; ring.
 Qed.
 
-Theorem algorithm2_sums n (f : nat -> nat -> K) RA FA : (forall h d, In (h, d) RA -> 1 <= d <= n) ->
+Theorem algorithm2_sums n (f : nat -> nat -> K) RA FA : within_sentence n RA ->
   sums f (fun t => tree n single t /\ satisfies RA FA t) (algorithm2 n single f RA FA).
 Proof.
-  intros Words. unfold algorithm2. set (masked := fun h d => _).
-  destruct (eisner_sums n masked) as (ts & ? & I & ->).
-  pose (spared := forallb (fun a : arc => negb (penalised RA FA (fst a) (snd a)))).
-  exists (filter (fun t => spared (arcs t)) ts). repeat apply conj; [now apply NoDup_filter | |].
-  - intros t. rewrite filter_In, I. enough (tree n single t -> spared (arcs t) = true <-> satisfies RA FA t)
-      by tauto.
-    intros [L _]. unfold spared. rewrite forallb_forall.
-    setoid_rewrite negb_true_iff. setoid_rewrite <- not_true_iff_false. setoid_rewrite penalised_iff. split.
-    + intros Sp. split; intros [h d] A; [| intros ?%Sp; auto]. apply in_arcs. pose proof (Words h d A).
-      split; [lia |].
-      destruct (Nat.eq_dec (head_of t d) h); auto.
-      destruct (Sp (head_of t d, d)); [apply in_arcs; lia | eauto].
-    + intros [Req Forb] [h d] A [? | (g & ?%Req%in_arcs & ?)]; [now apply (Forb (h, d)) |].
-      apply in_arcs in A. simpl in *. lia.
-  - assert (E : forall m, weight masked m = if spared m then weight f m else zero).
-    { induction m as [| a m IH]; simpl; auto. rewrite IH. unfold masked.
-      destruct (penalised _ _ _ _), (spared m); simpl; ring. }
-    clear - E. induction ts as [| t ts IH]; simpl; auto. rewrite IH, E. destruct (spared _); simpl; ring.
+  intros Words. unfold algorithm2. destruct (eisner_sums n (constrained f RA FA)) as (ts & ? & I & ->).
+  exists (filter (fun t => spared RA FA (arcs t)) ts). repeat apply conj; [now apply NoDup_filter | |].
+  - intros t. rewrite filter_In, I. pose proof (spared_iff n RA FA t Words). unfold tree. tauto.
+  - clear. induction ts as [| t ts IH]; simpl; auto.
+    rewrite IH, weight_constrained. destruct (spared _ _ _); simpl; ring.
 Qed.
 End Eisner.

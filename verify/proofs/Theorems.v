@@ -1,5 +1,5 @@
 (* Each statement of Statements.v, proved under its own name. *)
-Require Import Rewards.
+Require Import Rewards BackTrace BetaZero Oracle Passes.
 
 Theorem printed_theorem_is_false : printed_theorem_is_false.
 Proof.
@@ -24,12 +24,13 @@ Proof.
   { intros h H. assert (U : under_root [0; 1; h] 1) by (apply (child _ 0); [constructor | now left]).
     assert (V : under_root [0; 1; h] 2) by (apply (child _ 1); [easy | cbn; auto]).
     repeat split.
-    - intros [| [| [| [|]]]] ?; try easy; [| lia]. apply (child _ h); [now destruct H as [-> | ->] | cbn; auto].
+    - intros [| [| [| [|]]]] ?; try easy; [| lia].
+      apply (child _ h); [now destruct H as [-> | ->] | cbn; auto].
     - intros a b [<- | [<- | [<- | []]]] [<- | [<- | [<- | []]]]; destruct H as [-> | ->]; cbn; lia.
     - intros _ d e [D | [D | [D | []]]] [E | [E | [E | []]]]; cbn in D, E; destruct H; congruence. }
   split; [easy | split; [| split; [auto | split]]].
   - exists [0; 1; 1]. split; [auto |]. exists [RightArc; Reduce; Reduce]. eexists.
-    split; [repeat constructor | split; [easy | cbn; tauto]].
+    split; [repeat constructor | split; [easy | intro; cbn; tauto]].
   - split; intros a; compute; intuition congruence.
   - intros [_ [_ Forb]]%reachable_satisfies; [| now apply arises_sound].
     apply (Forb (2, 3)); now apply mem_In.
@@ -47,10 +48,7 @@ Theorem corrected_theorem : corrected_theorem.
 Proof. intros n single st t I%arises_sound ?. rewrite reachable_satisfies; tauto. Qed.
 
 Theorem legal_keeps_a_tree : legal_keeps_a_tree.
-Proof.
-  intros n single st m I%arises_sound Al%has_tree_iff; auto. rewrite legal_iff by easy.
-  split; intros [P ?]; (split; [easy |]); now apply (has_tree_iff n single _ (sound_after _ _ _ I P)).
-Qed.
+Proof. intros n single st m I%arises_sound Al%has_tree_iff; auto. now apply legal_iff_tree. Qed.
 
 Theorem every_run_ends_in_a_tree : every_run_ends_in_a_tree.
 Proof.
@@ -66,14 +64,26 @@ Theorem algorithm2_sums_satisfying_trees : algorithm2_sums_satisfying_trees.
 Proof. intros n single K f. apply algorithm2_sums. Qed.
 
 Theorem reward_sums_reachable_trees : reward_sums_reachable_trees.
-Proof.
-  intros n single K f st m I%arises_sound P. apply (sound_after _ _ _ I) in P.
-  eapply sums_ext; [apply algorithm2_sums | intro; symmetry; now apply reachable_satisfies].
-  intros h d ?%(arc_ends _ _ P). pose proof (front_range _ _ P). lia.
-Qed.
+Proof. intros n single K f st m I%arises_sound. now apply reward_sums. Qed.
 
 Theorem cubic_reward_is_the_reward : cubic_reward_is_the_reward.
 Proof.
   intros n single K f st m A Al P. pose proof (arises_sound _ _ A) as I. apply has_tree_iff in Al; auto.
   eapply sums_unique; [now apply cubic_sums | now apply reward_sums_reachable_trees].
+Qed.
+
+Theorem back_trace_finds_a_best_tree : back_trace_finds_a_best_tree.
+Proof. intros n single K f argmax RA FA. apply back_trace_is_best. Qed.
+
+Theorem beta_zero_finds_a_best_tree : beta_zero_finds_a_best_tree.
+Proof. intros n single K f. apply beta_zero_is_best. Qed.
+
+Theorem oracle_cost_is_exact : oracle_cost_is_exact.
+Proof.
+  intros n single gold st m Gold I%arises_sound Al%has_tree_iff; auto. now apply oracle_is_exact.
+Qed.
+
+Theorem yamada_builds_the_projective_trees : yamada_builds_the_projective_trees.
+Proof.
+  intros n last_phase is_put_off Words. split; [now apply runs_end_in_trees | now apply every_tree_has_a_run].
 Qed.

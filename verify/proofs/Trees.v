@@ -63,8 +63,8 @@ Qed.
 Section Trees.
 Variable single : bool.
 
-(* g → e does not cross h → d, does not put h's head under h → d, and is not a second arc from a single ROOT.
-   *)
+(* g → e does not cross h → d, does not put h's head under h → d,
+   and is not a second arc from a single ROOT. *)
 Definition respects h d g e :=
   (inside h d e -> within h d g) /\ (inside h d g -> within h d e) /\ (e = h -> ~ within h d g) /\
   (single = true -> h = 0 -> g = 0 -> d = e).
