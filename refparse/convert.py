@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from refparse.cli import Arguments, run_command, text_encoding
-from refparse.corpus.conversion import BUILT_IN, converted, read_head_rules, tree_files
+from refparse.corpus.conversion import converted, tree_files
+from refparse.corpus.head_rules import BUILT_IN, read_head_rules
 from refparse.corpus.sentences import write_sentences
 from refparse.corpus.text_files import STANDARD_STREAM, name_of, text_output
 from refparse.runtime.errors import InputError, log
@@ -28,15 +29,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(options: argparse.Namespace) -> None:
     rules = read_head_rules(options.rules)
-    files: list[str | Path] = []
-    for path in options.paths:
-        is_folder = path not in ("", STANDARD_STREAM) and Path(path).is_dir()
-        files += tree_files(Path(path)) if is_folder else [path]
+    files = [file for path in options.paths for file in _files_at(path)]
     with text_output(STANDARD_STREAM) as output:
         sentences, words = write_sentences(converted(files, rules, options.encoding), output)
     if not sentences:
-        raise InputError(f"{', '.join(map(name_of, options.paths[:3]))}: no tree has a word")
+        first_few = ", ".join(name_of(path) for path in options.paths[:3])
+        raise InputError(f"{first_few}: no tree has a word")
     log.info("%s", f"converted {sentences:,} sentences and {words:,} words; files read: {len(files):,}")
+
+
+def _files_at(path: str) -> Sequence[str | Path]:
+    """The file itself, or the treebank files in a folder."""
+    is_folder = path not in ("", STANDARD_STREAM) and Path(path).is_dir()  # Path("") is the current folder
+    return tree_files(Path(path)) if is_folder else [path]
 
 
 if __name__ == "__main__":

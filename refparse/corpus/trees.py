@@ -6,75 +6,94 @@ of its head, and its label notes the label of the head that it left.
 
 from collections.abc import Collection, Iterator, Sequence
 
-ROOT, NO_HEAD = 0, -1
+ROOT = 0
+NO_HEAD = -1
 Arc = tuple[int, int]  # (head, dependent)
-MARK = "↑"
-_Tree = tuple[list[int], list[str]]
+MARK = "↑"  # in `obj↑xcomp`, the label of an obj that was lifted away from an xcomp
+_Tree = tuple[list[int], list[str]]  # heads, labels
 
 
 def word_on_cycle(heads: Sequence[int]) -> int | None:
     """A word whose chain of heads leads back to it, or None if every chain ends at ROOT or NO_HEAD."""
-    first_visit = [0] * (len(heads) + 1)
+    reached_from = [0] * (len(heads) + 1)  # the word whose chain first came to each word
     for start in range(1, len(heads) + 1):
         word = start
-        while word > ROOT and not first_visit[word]:
-            first_visit[word] = start
+        while word > ROOT and not reached_from[word]:
+            reached_from[word] = start
             word = heads[word - 1]
-        if word > ROOT and first_visit[word] == start:
+        if word > ROOT and reached_from[word] == start:
             return word
     return None
 
 
 def is_projective(heads: Sequence[int]) -> bool:
     """Whether no two arcs cross, with ROOT to the left of the first word."""
-    spans = sorted((min(h, d), -max(h, d)) for d, h in enumerate(heads, 1) if h != NO_HEAD)
-    open_ends: list[int] = []
-    for start, negated_end in spans:
+    spans = [(min(head, word), max(head, word)) for word, head in enumerate(heads, 1) if head != NO_HEAD]
+    spans.sort(key=lambda span: (span[0], -span[1]))  # from the left, and the longer first
+    open_ends: list[int] = []  # of the arcs that pass over the present place, outermost first
+    for start, end in spans:
         while open_ends and open_ends[-1] <= start:
             open_ends.pop()
-        if open_ends and -negated_end > open_ends[-1]:
+        if open_ends and end > open_ends[-1]:
             return False
-        open_ends.append(-negated_end)
+        open_ends.append(end)
     return True
 
 
-def _below(heads: Sequence[int], top: int, without: int | None = None) -> list[int]:
-    """`top` and its descendants, breadth first, less one word's subtree."""
+def _descendants(heads: Sequence[int], top: int, without: int | None = None) -> list[int]:
+    """The words below `top`, breadth first, less the subtree of the word `without`.
+
+    Of one word's children, the nearest to `without` comes first, or else the nearest to `top`.
+    """
     children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
     for word, head in enumerate(heads, 1):
-        children[head] += [word] * (word != without)
-    found = [top]
-    for word in found:
-        found += sorted(children[word], key=lambda child: abs(child - (without or top)))
-    return found
+        if word != without:
+            children[head].append(word)
+    origin = top if without is None else without
+    queue = [top]
+    for word in queue:
+        queue += sorted(children[word], key=lambda child: abs(child - origin))
+    return queue[1:]
 
 
 def _non_projective_words(heads: Sequence[int]) -> Iterator[int]:
     """Those whose arc passes over a word that is not below its head."""
     for word, head in enumerate(heads, 1):
-        if not set(range(min(word, head), max(word, head))) <= set(_below(heads, head)):
+        passed_over = range(min(word, head) + 1, max(word, head))
+        if not set(passed_over) <= set(_descendants(heads, head)):
             yield word
 
 
 def lifted(heads: Sequence[int], labels: Sequence[str]) -> _Tree:
     """Lifts the shortest non-projective arc by one step, until none is left."""
-    new_heads, new_labels = list(heads), list(labels)
+    new_heads = list(heads)
+    new_labels = list(labels)
     while not is_projective(new_heads):
         word = min(_non_projective_words(new_heads), key=lambda word: abs(word - new_heads[word - 1]))
-        new_heads[word - 1] = new_heads[new_heads[word - 1] - 1]
-        new_labels[word - 1] = labels[word - 1] + MARK + labels[heads[word - 1] - 1]
+        head = new_heads[word - 1]
+        new_heads[word - 1] = new_heads[head - 1]
+        original_head = heads[word - 1]
+        new_labels[word - 1] = labels[word - 1] + MARK + labels[original_head - 1]
     return new_heads, new_labels
 
 
 def restored(heads: Sequence[int], labels: Sequence[str], kept: Collection[int] = ()) -> _Tree:
     """Lowers each marked word that is not `kept` to the nearest word below its head with the noted label."""
-    new_heads, (new_labels, _, noted) = list(heads), zip(*(label.partition(MARK) for label in labels))
-    waiting = [word for word in _below(heads, ROOT)[1:] if noted[word - 1] and word not in kept]
-    for _ in range(len(waiting)):  # a word's head may come below it only once another word is lowered
+    new_heads = list(heads)
+    new_labels = [label.partition(MARK)[0] for label in labels]
+    noted_labels = [label.partition(MARK)[2] for label in labels]
+    waiting = [word for word in _descendants(heads, ROOT) if noted_labels[word - 1] and word not in kept]
+
+    def lower_one_word() -> bool:
         for word in waiting:
-            below = _below(new_heads, new_heads[word - 1], without=word)[1:]
-            if found := [head for head in below if new_labels[head - 1] == noted[word - 1]]:
-                new_heads[word - 1] = found[0]
-                waiting.remove(word)
-                break
-    return new_heads, list(new_labels)
+            for candidate in _descendants(new_heads, new_heads[word - 1], without=word):
+                if new_labels[candidate - 1] == noted_labels[word - 1]:
+                    new_heads[word - 1] = candidate
+                    waiting.remove(word)
+                    return True
+        return False
+
+    # A word's true head may come below its present one only once another word has been lowered.
+    while lower_one_word():
+        pass
+    return new_heads, new_labels

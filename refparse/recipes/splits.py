@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from refparse.bundle import DATA
-from refparse.corpus.conversion import converted, read_head_rules, tree_files
+from refparse.corpus.conversion import converted, tree_files
+from refparse.corpus.head_rules import read_head_rules
 from refparse.corpus.sentences import write_sentences
 from refparse.corpus.text_files import text_output
 from refparse.runtime.errors import InputError, log

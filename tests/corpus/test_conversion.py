@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from treebank_text import saved
 
 from refparse.corpus.brackets import MAX_DEPTH
-from refparse.corpus.conversion import BUILT_IN, converted, read_head_rules, tree_files
+from refparse.corpus.conversion import converted, tree_files
+from refparse.corpus.head_rules import BUILT_IN, read_head_rules
 from refparse.corpus.trees import is_projective
 from refparse.runtime.errors import InputError
 

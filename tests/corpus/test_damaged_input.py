@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from treebank_text import conllu, malt, saved
 
 import refparse
-from refparse.corpus.conversion import converted, read_head_rules
+from refparse.corpus.conversion import converted
 from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.head_rules import read_head_rules
 from refparse.corpus.word_vectors import read_word_vectors
 from refparse.models.model import load_model
 
