@@ -3,8 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: prove verify verify-deep verify-faults mutate train test lint data ptb ctb reproduce ungreedy peers bench \
-	english check-wheel
+.PHONY: prove verify verify-deep verify-faults mutate train test test-fast lint data ptb ctb reproduce \
+	ungreedy peers bench english check-wheel
 .DELETE_ON_ERROR:
 
 verify: $(READY)
@@ -27,7 +27,10 @@ train: $(READY)
 	echo "The old parser reads a new sentence ." | $(BIN)/python -m refparse.parse --text --model runs/sample
 
 test: $(READY)-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses=auto --dist=loadfile
+
+test-fast: $(READY)-test
+	$(BIN)/python -m pytest -q --numprocesses=auto --dist=loadfile -m "not slow"
 
 lint: $(READY)-lint
 	$(BIN)/ruff check .

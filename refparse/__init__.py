@@ -27,14 +27,31 @@ if TYPE_CHECKING:
     from refparse.batch import Tree
     from refparse.metrics.attachment import AttachmentScores
 
-__version__ = "0.3.0"
-__all__ = ["Parse", "Parser", "load"]
-__all__ += ["AttachmentScores", "evaluate_files", "train_model"]
-__all__ += ["Tree", "batch", "best_tree", "k_best_trees", "sample_trees"]
-__all__ += ["entropy", "log_partition", "marginals"]
-__all__ += ["ACTIONS", "future_rewards", "rerank"]
-__all__ += ["InputError", "NoTreeError", "auditing"]
-_HOMES = "api.decoders", "batch", "api.parser", "api.experiments"  # the first two need no autograd
+__version__ = "0.4.0"
+__all__ = [
+    "ACTIONS",
+    "AttachmentScores",
+    "InputError",
+    "NoTreeError",
+    "Parse",
+    "Parser",
+    "Tree",
+    "auditing",
+    "batch",
+    "best_tree",
+    "entropy",
+    "evaluate_files",
+    "future_rewards",
+    "k_best_trees",
+    "load",
+    "log_partition",
+    "marginals",
+    "rerank",
+    "sample_trees",
+    "train_model",
+]
+# The modules that hold those names. The first two need no autograd, so they are tried first.
+_HOMES = "api.decoders", "batch", "api.parser", "api.experiments"
 
 if not TYPE_CHECKING:  # so that a checker still finds a misspelt name
 
@@ -42,9 +59,11 @@ if not TYPE_CHECKING:  # so that a checker still finds a misspelt name
         # Loaded on first use: the commands must set the BLAS thread count before NumPy is imported.
         if name in ("auditing", "batch"):
             return import_module(f"refparse.{name}")
-        for home in _HOMES if name in __all__ else ():
-            if hasattr(module := import_module(f"refparse.{home}"), name):
-                return getattr(module, name)
+        if name in __all__:
+            for home in _HOMES:
+                module = import_module(f"refparse.{home}")
+                if hasattr(module, name):
+                    return getattr(module, name)
         raise AttributeError(f"module 'refparse' has no attribute {name!r}")
 
 

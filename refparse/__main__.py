@@ -20,7 +20,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
+    words = sys.argv[1:] if argv is None else argv
+    name, *rest = words or [""]
     if name in COMMANDS:
         return import_module(f"refparse.{name}").main(rest)
     if name == "--version":

@@ -14,6 +14,7 @@ from refparse.runtime.errors import MAX_LINES, MAX_WORDS, InputError, log
 _Path = str | Path
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")
 _HEADER = re.compile(r"#\s*global\.columns\s*=")
+# A quoted comment, a row whose first two cells are quoted, or a quoted cell with a comma or doubled quotes.
 _QUOTED_CELL = re.compile(r'^"#|^"[^\t]+"\t"[^\t]+"(?:\t|$)|(?:^|\t)"(?=[^\t]*(?:""[^\t]|,))[^\t]*"(?:\t|$)')
 _QUOTED = "a spreadsheet seems to have quoted cells and doubled the quotes in them; save without quoting"
 _WITHHELD = "the words are all '_', as in treebanks whose text is licensed apart; merge the text in first"
@@ -31,7 +32,8 @@ def read_sentences(path: _Path, columns: str | None = None, limit: int = MAX_LIN
 def stream_treebank(path: _Path, columns: str | None = None, limit: int = MAX_LINES) -> Iterator[Sentence]:
     """The sentences that have words. There must be at least one."""
     sentences = filter(len, read_sentences(path, columns, limit))
-    if (first := next(sentences, None)) is None:
+    first = next(sentences, None)
+    if first is None:
         raise InputError(f"{name_of(path)}: has no sentences")
     return chain([first], sentences)
 
@@ -51,40 +53,51 @@ def read_typed_text(path: _Path, splits_punctuation: bool = False) -> Iterator[S
 
 class _Reader:
     def __init__(self, source: str, columns: str | None, limit: int) -> None:
-        self.source, self.limit = source, limit
+        self.source = source
+        self.limit = limit  # of a sentence's words
         self.layout = None if columns is None else _declared_layout(columns.split(","), "--columns", source)
         self.warned: set[str] = set()
 
     def sentence(self, block: Iterable[tuple[int, str]]) -> Sentence:
-        sentence, size = Sentence(self.source, first_line=0), 0
+        """From the numbered lines between two blank ones."""
+        sentence = Sentence(self.source, first_line=0)
+        characters = 0
         for number, line in block:
-            sentence.first_line, size = sentence.first_line or number, size + len(line)
-            place, cells = f"{self.source}:{number}", line.split("\t")
-            if '"' in line and _QUOTED_CELL.search(line):
-                self._warn_once(place, _QUOTED)
-            if line.startswith("#") and _HEADER.match(line) and not sentence.rows:
-                line = self._header(line, place)
-            elif not self._is_comment(cells):
-                layout = self.layout = self.layout or _usual_layout(cells, place)
-                row = _row(cells, layout, place)
-                line = "\t".join(row) if layout.added else line
-                if layout.width > 1 and not any(cells[1:]):
-                    self._warn_once(place, "only the first cell is filled: a title would be read as a word")
-                if _is_word(row, layout, len(sentence) + 1, place):
-                    sentence.rows.append(row)
-                    sentence.offsets.append(len(sentence.lines))
-                    sentence.line_numbers.append(number)
-            sentence.lines.append(line)
+            sentence.first_line = sentence.first_line or number
+            self._add_line(sentence, number, line)
+            characters += len(line)
             if len(sentence.rows) > self.limit:
                 raise _too_long(sentence.place(), self.limit, "words")
             if len(sentence.lines) > MAX_LINES:
                 raise _too_long(sentence.place(), MAX_LINES, "lines")
-            if size > MAX_LINE_LENGTH:
+            if characters > MAX_LINE_LENGTH:
                 raise _too_long(sentence.place(), MAX_LINE_LENGTH, "characters")
         sentence.layout = self.layout or CONLL
         if len(sentence) > 1 and set(sentence.words) == {EMPTY}:
             self._warn_once(sentence.place(), _WITHHELD)
         return sentence
+
+    def _add_line(self, sentence: Sentence, number: int, line: str) -> None:
+        place = f"{self.source}:{number}"
+        cells = line.split("\t")
+        if '"' in line and _QUOTED_CELL.search(line):
+            self._warn_once(place, _QUOTED)
+        if line.startswith("#") and _HEADER.match(line) and not sentence.rows:
+            sentence.lines.append(self._header(line, place))
+            return
+        if self._is_comment(cells):
+            sentence.lines.append(line)
+            return
+
+        self.layout = self.layout or _usual_layout(cells, place)
+        row = _row(cells, self.layout, place)
+        if self.layout.width > 1 and not any(cells[1:]):
+            self._warn_once(place, "only the first cell is filled: a title would be read as a word")
+        if _is_word(row, self.layout, len(sentence) + 1, place):
+            sentence.rows.append(row)
+            sentence.offsets.append(len(sentence.lines))
+            sentence.line_numbers.append(number)
+        sentence.lines.append("\t".join(row) if self.layout.added else line)
 
     def _header(self, line: str, place: str) -> str:
         """Takes the layout from CoNLL-U Plus's header, which then names the added columns too."""
@@ -132,25 +145,32 @@ def _declared_layout(names: Sequence[str], by: str, place: str) -> Layout:
 
 
 def _usual_layout(cells: list[str], place: str) -> Layout:
+    """That of a file which declares none, by its first word row."""
     layout = MALT if _filled(cells) <= MALT.width and len(cells) < CONLL.width else CONLL
     _row(cells, layout, place, expected="CoNLL's 10 or Penn2Malt's 4")
-    if layout is MALT and re.search("[A-Z]", head := cells[MALT.positions["head"]]):
+    head = cells[layout.positions["head"]]
+    if layout is MALT and re.search("[A-Z]", head):
         raise InputError(f"{place}: the third of four columns is {head[:40]!r}, not a head; {_REMEDY}")
     return layout
 
 
 def _row(cells: list[str], layout: Layout, place: str, expected: str = "") -> list[str]:
+    """The layout's cells, then an empty HEAD and DEPREL if it lacks them, then any further cells."""
     width = layout.width
-    if len(cells) < width or (len(cells) > width and _filled(cells) > width and not layout.allows_more):
+    has_too_many = len(cells) > width and _filled(cells) > width and not layout.allows_more
+    if len(cells) < width or has_too_many:
         if len(cells) == 1:
             raise InputError(f"{place}: no tabs in {cells[0][:40]!r}; tabs must separate the columns")
         expected = expected or f"the {width} of {layout.name}"
         raise InputError(f"{place}: {len(cells)} tab-separated columns, not {expected}; {_REMEDY}")
-    return cells[:width] + [EMPTY] * len(layout.added) + (cells[width:] if layout.allows_more else [])
+    further = cells[width:] if layout.allows_more else []
+    return cells[:width] + [EMPTY] * len(layout.added) + further
 
 
 def _is_word(row: list[str], layout: Layout, expected: int, place: str) -> bool:
-    if "id" in layout.positions and (found := row[layout.positions["id"]].strip(" ")) != str(expected):
+    """False for a multiword token's range and for an empty node. `expected` is the next word's number."""
+    found = row[layout.positions["id"]].strip(" ") if "id" in layout.positions else str(expected)
+    if found != str(expected):
         if _RANGE_OR_EMPTY_NODE.fullmatch(found):
             return False
         hint = "; a blank line may be missing before it" if found == "1" else ""

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from refparse.inference.confidences import WithConfidences
-from refparse.inference.decoders import DECODER_OF_SEARCH, BestTree, Decoder
-from refparse.inference.k_best import KBest
+from refparse.inference.decoders import DECODER_OF_SEARCH, BestTreeDecoder, Decoder
+from refparse.inference.k_best import KBestDecoder
 from refparse.inference.kept_heads import KeepHeads
 from refparse.inference.pipeline import Pipeline
 from refparse.inference.plain_decoders import PlainDuan, PlainZhou
@@ -37,7 +37,9 @@ def build(model: Model, request: Request) -> Pipeline:
     kind = TreeKind(parser.network.single_root, projective=not parser.network.non_projective)
     decoder = _decoder(model, request, system, parser, kind, mixing)
     if request.k_best:
-        decoder = KBest(request.k_best, kind, labeller=None if system == SCORER else KeepHeads(decoder, kind))
+        decoder = KBestDecoder(
+            request.k_best, kind, labeller=None if system == SCORER else KeepHeads(decoder, kind)
+        )
     elif request.keep_heads:
         decoder = KeepHeads(decoder, kind)
     if request.confidence:
@@ -89,7 +91,7 @@ def _decoder(
     if isinstance(network, StackParser):
         engine = request.engine or "cubic"
         return DECODER_OF_SEARCH[search](network, parser.weights, mixing, engine, request.width)
-    return BestTree(kind.single_root, kind.projective)
+    return BestTreeDecoder(kind.single_root, kind.projective)
 
 
 def _mixing(model: Model, request: Request, system: str) -> Mixing:

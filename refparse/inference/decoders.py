@@ -24,7 +24,7 @@ Decoder = Callable[[Batch], list[Analysis]]
 
 
 @dataclass(frozen=True)
-class BestTree:
+class BestTreeDecoder:
     """The scorer alone: the tree whose arcs have the highest sum of scores."""
 
     single_root: bool

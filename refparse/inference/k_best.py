@@ -14,7 +14,7 @@ from refparse.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
-class KBest:
+class KBestDecoder:
     """Each sentence's parse is its likeliest tree, and holds the others as its `runners_up`."""
 
     k: int

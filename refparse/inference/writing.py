@@ -64,7 +64,7 @@ class Writer:
     def report(self) -> None:
         """Says whose tags the trees rest on, which is worth several points, and what was removed."""
         if self.given_tags and self.predicted_tags:
-            log.info("tags: the input's, and the model's own for %d words with none", self.predicted_tags)
+            log.info("tags: the input's, and the model's own for the %d with none", self.predicted_tags)
         elif self.given_tags:
             log.info("tags: the input's (--tags predicted uses the model's own)")
         elif self.predicted_tags:

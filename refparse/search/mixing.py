@@ -15,8 +15,8 @@ FORMULAS = {
 
 
 class Mixing(NamedTuple):
-    reading: str
-    beta: float
+    reading: str  # a key of FORMULAS
+    beta: float  # the weight of the probability p, against the future reward R
 
     @property
     def semiring(self) -> Semiring:
@@ -35,15 +35,16 @@ class Mixing(NamedTuple):
 
         `rivals` are the rewards that the softmax is over, if they are not `rewards`.
         """
-        possible = rewards > -np.inf
+        is_possible = rewards > -np.inf
         if self.beta in (0, 1):  # exactly one term, with no rounding and no 0 × -inf
-            return np.where(possible, log_probabilities if self.beta else rewards, -np.inf)
+            return np.where(is_possible, log_probabilities if self.beta else rewards, -np.inf)
         prob = log_probabilities.astype(np.float64)
         if not self.is_logarithmic:
             prob = np.exp(prob)
         if self.reading == "softmax":
-            rewards = np.exp(rewards - log_sum_exp((rewards if rivals is None else rivals).T)[:, None])
-        return np.where(possible, self.beta * prob + (1 - self.beta) * rewards, -np.inf)
+            rivals = rewards if rivals is None else rivals
+            rewards = np.exp(rewards - log_sum_exp(rivals.T)[:, None])
+        return np.where(is_possible, self.beta * prob + (1 - self.beta) * rewards, -np.inf)
 
     def predict(self, log_probabilities: np.ndarray, rewards: np.ndarray) -> np.ndarray:
         """The best move of each row. Of moves that tie, as two ways to one tree do, the likelier."""

@@ -109,7 +109,8 @@ def check_model(path, content):
     try:
         with may_refuse(saved(path, content).parent):
             for system in load_model(path.parent).systems:
-                heads, labels = refparse.load(path.parent, system=system).parse(["a", "b", "."])
+                parse = refparse.load(path.parent, system=system).parse(["a", "b", "."])
+                heads, labels = parse.heads, parse.labels
                 assert 0 in heads and {type(label) for label in labels} == {str}
     finally:
         saved(path, whole)

@@ -77,7 +77,8 @@ def test_train_learns_from_the_named_columns(tmp_path):
     path = saved(tmp_path / "f", tabbed("a 2 Owls NOUN;b 0 hoot VERB"))
     flags = [f"--train={path}", f"--dev={path}", f"--model={tmp_path / 'm'}", "--system=nivre", "--jobs=1"]
     assert train.main([*flags, "--epochs=1", "--columns=deprel,head,form,upos"]) == 0
-    assert refparse.load(tmp_path / "m").parse(["Owls", "hoot"], ["NOUN", "VERB"]) == ([2, 0], ["a", "b"])
+    parse = refparse.load(tmp_path / "m").parse(["Owls", "hoot"], ["NOUN", "VERB"])
+    assert (parse.heads, parse.labels) == ([2, 0], ["a", "b"])
 
 
 def test_joined_files_are_each_read_by_their_own_header(tmp_path):

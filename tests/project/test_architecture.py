@@ -52,3 +52,9 @@ def test_imports_point_down():
 def test_only_the_networks_import_autograd():
     users = {layer(module) for module in MODULES if "autograd" in map(layer, imported_by(module))}
     assert users == {"nn", "models", "plain"}
+
+
+def test_networks_and_search_know_nothing_of_each_other():
+    pairs = {(layer(module), layer(name)) for module, names in IMPORTS.items() for name in names}
+    assert ("inference", "models") in pairs
+    assert not pairs & {("models", "search"), ("search", "models"), ("search", "nn")}

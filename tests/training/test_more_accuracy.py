@@ -50,7 +50,7 @@ def best(tmp_path_factory):
 @pytest.mark.parametrize("system", ["ch-global", "ch", "scorer"])
 def test_each_system_predicts_tags_feats_and_a_crossing_arc(best, system):
     found = refparse.load(best, system=system).parse(WORDS)
-    assert (found.tags, found.feats, *found) == (TAGS, FEATS, HEADS, LABELS)
+    assert (found.tags, found.feats, found.heads, found.labels) == (TAGS, FEATS, HEADS, LABELS)
     assert "tagger" not in load_model(best).networks
 
 
@@ -95,7 +95,7 @@ def test_fine_tuning_learns_new_words_and_labels_and_changes_no_source(best, tmp
     before = {path: path.read_bytes() for path in best.rglob("*") if path.is_file()}
     rows = [("Geese", "BIRD", "_", 2, "agent"), ("honk", "VERB", "_", 0, "TOP")]
     found = trained(tmp_path, rows, source=best, epochs=6).parse(["Geese", "honk"])
-    assert (found.tags, *found) == (["BIRD", "VERB"], [2, 0], ["agent", "TOP"])
+    assert (found.tags, found.heads, found.labels) == (["BIRD", "VERB"], [2, 0], ["agent", "TOP"])
     assert before == {path: path.read_bytes() for path in best.rglob("*") if path.is_file()}
 
 
