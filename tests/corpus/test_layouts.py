@@ -61,8 +61,8 @@ def test_named_columns_are_read(tmp_path, text, columns, labels):
 )
 def test_parse_keeps_the_columns_adds_a_tree_and_empties_deps(tmp_path, text, flags, expected):
     path = saved(tmp_path / "f", tabbed(text))
-    assert parse.main([str(path), "-o", str(path), "--jobs=1", *flags]) == 0
-    assert path.read_text() == tabbed(expected)
+    assert parse.main([str(path), "-o", str(tmp_path / "out"), "--jobs=1", *flags]) == 0
+    assert (tmp_path / "out").read_text() == tabbed(expected)
 
 
 def test_evaluate_reads_both_files_by_the_named_columns(tmp_path, capfd):

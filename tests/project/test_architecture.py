@@ -8,7 +8,8 @@ from pathlib import Path
 import refparse
 
 PACKAGE = Path(refparse.__file__).parent
-TABLE = (PACKAGE.parent / "docs" / "architecture.md").read_text("utf-8").split("\n\n")[2]
+PAGE = (PACKAGE.parent / "docs" / "architecture.md").read_text("utf-8")
+TABLE = PAGE.partition("## The folders")[2].split("\n\n")[2]
 DEPTHS = {
     name: depth
     for depth, row in enumerate(TABLE.splitlines()[2:])

@@ -1,4 +1,8 @@
-"""Everything that a program may rely on. These lists may grow, but nothing is ever taken from them."""
+"""What a program may rely on: the names that the manual shows.
+
+A program that follows a release's manual keeps working. So a change to these lists must be a gain to users,
+and anything that it breaks needs an upgrade step in CHANGELOG.md.
+"""
 
 import inspect
 import pkgutil
