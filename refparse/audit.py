@@ -1,19 +1,21 @@
-"""Checks your own decoder or oracle against refparse, and shows the smallest failing input.
+"""Checks your own decoder, oracle or port against refparse, and shows where it goes wrong.
 
 example:
   refparse audit best-tree my_decoder.py:decode --multi-root
+
+The exit status is 0 for a pass, 1 for a fault, 2 for bad input, and 3 if time ran out first.
 """
 
 import argparse
+import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from refparse.auditing.settings import BEHAVIOURS, KINDS, MOVES, PRECISIONS, ROOTS, Settings, flag
+from refparse.auditing.settings import BEHAVIOURS, KINDS, MOVES, PRECISIONS, REWARDS, ROOTS, Settings, flag
 from refparse.cli import (
     DONE,
     FAULT_FOUND,
@@ -29,84 +31,92 @@ from refparse.runtime.overwriting import refuse_overwriting
 
 __all__ = ["main"]
 
+EXIT_STATUS = {"pass": DONE, "fail": FAULT_FOUND, "incomplete": 3}
+# Each way to reach a decoder, and the flags that would do nothing with it.
+IDLE_FLAGS = {
+    "target": (),
+    "program": (),
+    "export": ("pytest", "budget", "timeout"),
+    "judge": ("budget", "timeout"),
+}
+# The kinds that audit a port of a model, and all the flags that each of them takes.
+PORT_FLAGS = {
+    "trace": ("target", "model", "precision"),
+}
 
-class _Arguments(Arguments):
+
+class _AuditArguments(Arguments):
     def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
         """Lets flags stand between KIND and the optional TARGET."""
         return self.parse_intermixed_args(args, namespace)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _Arguments("audit", __doc__)
+    # The target keeps the user's thread counts, which `run_command` is about to set to 1.
+    return run_command(_arguments(), partial(_run, environment=dict(os.environ)), argv)
+
+
+def _arguments() -> Arguments:
+    arguments = _AuditArguments("audit", __doc__)
+    kinds = [*KINDS, *PORT_FLAGS]
     add = arguments.add_argument
-    add("kind", choices=[*KINDS, "trace"], metavar="KIND", help=", ".join([*KINDS, "trace"]))
-    help = "FILE.py:function, package.module:function, supar, torch-struct or synjax; or a trace file"
+    add("kind", choices=kinds, metavar="KIND", help=f"what to check: {', '.join(kinds)}")
+    help = "FILE.py:function, package.module:function, supar, torch-struct or synjax; or a port's file"
     add("target", nargs="?", metavar="TARGET", help=help)
-    add("--json", action="store_true", help="print the report as one JSON object")
-    add("--pytest", metavar="FILE", help="save the failing cases as tests")
 
-    add = arguments.add_argument_group("in place of TARGET").add_argument
-    add("--program", metavar="COMMAND", help="a program that answers JSON lines")
-    add("--export", metavar="CASES", help="write the cases, to be answered elsewhere")
-    add("--judge", nargs=2, metavar=("CASES", "ANSWERS"), help="judge the answers to exported cases")
-
-    add = arguments.add_argument_group("what the target does").add_argument
+    add = arguments.add_argument_group("everyday").add_argument
     switch = partial(add, action="store_true")
-    switch("--multi-root", help="ROOT may have several children")
-    switch("--non-projective", help="arcs may cross")
+    switch("--multi-root", help="the target lets ROOT have several children")
+    switch("--non-projective", help="it lets arcs cross")
+    add("--precision", choices=PRECISIONS, help="what it computes in (default: float64; a port, float32)")
+    add("--max-length", type=positive, metavar="N", help="the longest sentence to try (default: 513)")
+    add("--pytest", metavar="FILE", help="save the failing cases as tests")
+    switch("--json", help="print the report as one JSON object")
+
+    add = arguments.add_argument_group("the target's other conventions").add_argument
+    switch = partial(add, action="store_true")
     switch("--batched", help="it takes a list of matrices, and returns a list")
     switch("--padded", help="it takes one padded array and the lengths")
-    add("--moves", choices=MOVES, help="an oracle's transition system (default: arc-eager)")
-    add("--root", choices=ROOTS, help="where an oracle puts ROOT (default: first)")
-    add("--precision", choices=PRECISIONS, help="what it computes in (default: float64; for trace, float32)")
     switch("--transposed", help="its matrices are [dependent, head]")
     switch("--weights", help="it takes exp(score), with 0 for a forbidden arc")
     switch("--linear", help="it returns Z, not log Z")
     switch("--log-marginals", help="it returns log-probabilities")
+    add("--reward", choices=REWARDS, help="how its future rewards sum up the trees (default: max)")
+    add("--moves", choices=MOVES, help="an oracle's transition system (default: arc-eager)")
+    add("--root", choices=ROOTS, help="where an oracle puts ROOT (default: first)")
     switch("--strict-no-tree", help="it must notice that no tree exists")
-    help = f"behaviours to skip: {', '.join(BEHAVIOURS)}"
+    help = f"what to spare it: {', '.join(BEHAVIOURS)}"
     add("--unsupported", action="extend", type=lambda text: text.split(","), metavar="A,B", help=help)
-    add("--max-length", type=positive, metavar="N", help="the longest sentence to try (default: 513)")
 
-    add = arguments.add_argument_group("the run").add_argument
-    add("--seed", type=natural, metavar="N", help="picks the cases (default: 0)")
-    add("--budget", type=float, metavar="SECONDS", help="the target's own time in all (default: 30)")
-    add("--timeout", type=float, metavar="SECONDS", help="the silence that counts as a hang (default: 15)")
-    add("--model", metavar="DIR", help="for trace (default: as for parse)")
-    # The target keeps the user's thread counts, which `run_command` is about to set to 1.
-    return run_command(arguments, partial(_run, environment=dict(os.environ)), argv)
+    add = arguments.add_argument_group("code in another language, in place of TARGET").add_argument
+    add("--program", metavar="COMMAND", help="a program that answers JSON lines")
+    add("--export", metavar="FILE", help="write the cases with their answers, to replay without refparse")
+    add("--judge", nargs=2, metavar=("CASES", "ANSWERS"), help="judge the answers to exported cases")
+
+    add = arguments.add_argument_group("a port of a model").add_argument
+    add("--model", metavar="DIR", help="the model that was ported (default: as for parse)")
+
+    add = arguments.add_argument_group("the cases and the clock").add_argument
+    add("--seed", type=natural, metavar="N", help="picks the random cases (default: 0)")
+    help = f"stop once the target has taken so long in all (default: {Settings.budget:g}; inf for never)"
+    add("--budget", type=float, metavar="SECONDS", help=help)
+    help = f"stop if one call takes so long (default: {Settings.timeout:g})"
+    add("--timeout", type=float, metavar="SECONDS", help=help)
+    return arguments
 
 
 def _run(options: argparse.Namespace, environment: Mapping[str, str]) -> int:
-    from refparse.auditing.running import runner
-    from refparse.auditing.targets.program import Program, Worker
-    from refparse.corpus.text_files import text_output
-
-    refuse_overwriting(_inputs(options), outputs={"--pytest": options.pytest, "--export": options.export})
-    if options.kind == "trace":
-        return _run_trace(options)
-    if options.model is not None:
-        raise InputError("--model is for trace")
-    sources = options.target, options.program, options.export, options.judge
-    if sum(each is not None for each in sources) != 1:
-        raise InputError("give one of TARGET, --program, --export and --judge (see --help)")
-    given = {field.name: getattr(options, field.name) for field in fields(Settings)}
-    settings = Settings(**{name: value for name, value in given.items() if value is not None})
-    if options.export is not None:
-        log.info("wrote %d requests", runner.export(options.export, settings))
-        return DONE
-    if options.judge:
-        report = runner.judge(options.judge[0], options.judge[1], settings)
-    elif options.program is None:
-        report = runner.audit(Worker(options.target, settings, environment))
-    else:
-        report = runner.audit(Program(options.program, settings, environment))
-    _show(report.as_json() if options.json else report.as_text(with_pytest=options.pytest is None))
-    if report.findings and options.pytest is not None:
-        with text_output(options.pytest) as file:
-            file.write(report.pytest())
-        log.info("saved the case as %s", options.pytest)
-    return DONE if report.passed else FAULT_FOUND
+    try:
+        refuse_overwriting(_inputs(options), outputs={"--pytest": options.pytest, "--export": options.export})
+        if options.kind in PORT_FLAGS:
+            return _audit_port(options)
+        return _audit_decoder(options, environment)
+    except InputError as error:
+        if options.json:  # so that a program which reads the report always has one
+            target = options.target or options.program
+            fields = {"kind": options.kind, "target": target, "verdict": "error", "passed": False}
+            print(json.dumps(fields | {"error": str(error)}))
+        raise
 
 
 def _inputs(options: argparse.Namespace) -> dict[str, Sequence[str | Path]]:
@@ -121,21 +131,77 @@ def _inputs(options: argparse.Namespace) -> dict[str, Sequence[str | Path]]:
     }
 
 
-def _run_trace(options: argparse.Namespace) -> int:
+def _given(options: argparse.Namespace) -> dict[str, Any]:
+    """The arguments that the user gave, but for KIND and --json, which every audit takes."""
+    return {
+        name: value
+        for name, value in vars(options).items()
+        if value is not None and value is not False and name not in ("kind", "json")
+    }
+
+
+def _audit_decoder(options: argparse.Namespace, environment: Mapping[str, str]) -> int:
+    from refparse.auditing.kinds import checked_settings
+    from refparse.auditing.running import case_files, runner
+    from refparse.auditing.targets.program import Program, Worker
+    from refparse.corpus.text_files import STANDARD_STREAM, text_output
+
+    given = _given(options)
+    ways = [name for name in IDLE_FLAGS if name in given]
+    if len(ways) != 1:
+        raise InputError("give one of TARGET, --program, --export and --judge (see --help)")
+    (way,) = ways
+    for name in IDLE_FLAGS[way]:
+        if name in given:
+            raise InputError(f"{flag(name)} does nothing with {flag(way)}")
+    flags = {name: value for name, value in given.items() if name not in (way, "pytest")}
+    settings = checked_settings(options.kind, flags)
+
+    if way == "export":
+        if options.json and options.export == STANDARD_STREAM:
+            raise InputError("--json and --export - cannot share standard output")
+        count = case_files.export(options.export, settings)
+        _say_exported(options, count, "requests")
+        return DONE
+    if way == "judge":
+        cases, answers = options.judge
+        report = case_files.judge(cases, answers, settings)
+    elif way == "program":
+        report = runner.audit(Program(options.program, settings, environment))
+    else:
+        report = runner.audit(Worker(options.target, settings, environment))
+
+    _show(report.as_json() if options.json else report.as_text(with_pytest=options.pytest is None))
+    if options.pytest is not None and report.cases_to_save:
+        with text_output(options.pytest) as file:
+            file.write(report.pytest(folder=Path(options.pytest).resolve().parent))
+        log.info("saved the case as %s", options.pytest)
+    return EXIT_STATUS[report.verdict]
+
+
+def _audit_port(options: argparse.Namespace) -> int:
     from refparse.auditing.traces.audit import audit_trace
 
+    for name in _given(options):
+        if name not in PORT_FLAGS[options.kind]:
+            raise InputError(f"{flag(name)} is not for {options.kind}")
     if options.target is None:
         raise InputError("give the trace: refparse audit trace FILE --model DIR")
-    for name, value in vars(options).items():
-        if value and name not in ("kind", "target", "model", "precision", "json"):
-            raise InputError(f"{flag(name)} is not for trace")
     directory = Path(options.model or default_model())
     report = audit_trace(options.target, directory, options.precision or "float32")
     _show(report.as_json() if options.json else report.as_text())
     return DONE if report.passed else FAULT_FOUND
 
 
+def _say_exported(options: argparse.Namespace, count: int, things: str) -> None:
+    if options.json:
+        print(json.dumps({"kind": options.kind, "file": options.export, things: count}))
+    else:
+        log.info("wrote %d %s to %s", count, things, options.export)
+
+
 def _show(text: str) -> None:
+    """Prints a report, with an escape for whatever the terminal's encoding lacks."""
     encoding = sys.stdout.encoding
     print(text.encode(encoding, "backslashreplace").decode(encoding))
 

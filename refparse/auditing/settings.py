@@ -1,24 +1,31 @@
-"""What the user declares about a target."""
+"""What the user declares about a target. This module needs no NumPy, so that `--help` can import it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from numbers import Integral, Real
 from pathlib import Path
 from pkgutil import iter_modules
 
 from refparse.runtime.errors import MAX_WORDS, InputError
 
-KINDS = tuple(each.name.replace("_", "-") for each in iter_modules([str(Path(__file__).with_name("kinds"))]))
-# The flags that only some kinds have.
-KIND_FLAGS: tuple[str, ...] = ("non_projective", "batched", "padded", "transposed", "weights", "linear")
-KIND_FLAGS += ("log_marginals", "moves", "root")
+_KIND_MODULES = iter_modules([str(Path(__file__).with_name("kinds"))])
+KINDS = tuple(module.name.replace("_", "-") for module in _KIND_MODULES if not module.name.startswith("_"))
 PRECISIONS = ("bfloat16", "float16", "float32", "float64")
-MOVES, ROOTS = ("arc-eager", "arc-hybrid", "arc-standard"), ("first", "last")
-_OF_SCORES = ("ties", "masks", "no-tree", "offsets", "scales", "ignored-cells")
-BEHAVIOURS = (*_OF_SCORES, "mixed-lengths", "nan-padding", "large-k", "unchanged-input")
+MOVES = ("arc-eager", "arc-hybrid", "arc-standard")
+ROOTS = ("first", "last")
+REWARDS = ("max", "log-sum")
+# What `--unsupported` can spare a target.
+SCORE_BEHAVIOURS = ("ties", "masks", "no-tree", "offsets", "scales", "ignored-cells")
+BEHAVIOURS = (*SCORE_BEHAVIOURS, "mixed-lengths", "nan-padding", "large-k", "unchanged-input")
 
 
 def flag(field: str) -> str:
     return "--" + field.replace("_", "-")
+
+
+def check_choice(name: str, value: object, known: tuple[str, ...]) -> None:
+    if value not in known:
+        raise InputError(f"{name} is {value!r}, not one of {', '.join(known)}")
 
 
 @dataclass(frozen=True)
@@ -35,29 +42,38 @@ class Settings:
     weights: bool = False
     linear: bool = False
     log_marginals: bool = False
+    reward: str = "max"
     moves: str = "arc-eager"
     root: str = "first"
     strict_no_tree: bool = False
     unsupported: Collection[str] = ()
     max_length: int = 513
     seed: int = 0
-    budget: float = 30.0
-    timeout: float = 15.0
+    # These two can stop an audit, but they have no say in its cases.
+    budget: float = 180.0
+    timeout: float = 30.0
 
     def __post_init__(self) -> None:
-        choices = [("KIND", self.kind, KINDS), ("--precision", self.precision, PRECISIONS)]
-        choices += [("--moves", self.moves, MOVES), ("--root", self.root, ROOTS)]
-        choices += [("--unsupported", each, BEHAVIOURS) for each in self.unsupported]
-        for name, value, known in choices:
-            if value not in known:
-                raise InputError(f"{name} is {value!r}, not one of {', '.join(known)}")
+        check_choice("KIND", self.kind, KINDS)
+        check_choice("--precision", self.precision, PRECISIONS)
+        check_choice("--reward", self.reward, REWARDS)
+        check_choice("--moves", self.moves, MOVES)
+        check_choice("--root", self.root, ROOTS)
+        for behaviour in self.unsupported:
+            check_choice("--unsupported", behaviour, BEHAVIOURS)
         if self.batched and self.padded:
             raise InputError("give --batched for a list of matrices or --padded for one array, not both")
-        if self.max_length > MAX_WORDS:
-            raise InputError(f"--max-length must be at most {MAX_WORDS}, not {self.max_length}")
-        for field in ("max_length", "budget", "timeout"):
-            if not getattr(self, field) > 0:
-                raise InputError(f"{flag(field)} must be above 0, not {getattr(self, field)}")
+        if self.strict_no_tree and not self.supports("no-tree"):
+            raise InputError("--strict-no-tree does nothing when masks or no-tree is --unsupported")
+        if not (isinstance(self.max_length, Integral) and 1 <= self.max_length <= MAX_WORDS):
+            raise InputError(
+                f"--max-length must be at least 1 and at most {MAX_WORDS}, not {self.max_length!r}"
+            )
+        if not (isinstance(self.seed, Integral) and self.seed >= 0):
+            raise InputError(f"--seed must be a whole number of at least 0, not {self.seed!r}")
+        for name, seconds in (("--budget", self.budget), ("--timeout", self.timeout)):
+            if not (isinstance(seconds, Real) and seconds > 0):
+                raise InputError(f"{name} must be above 0, not {seconds!r}")
 
     @property
     def tree_set(self) -> dict[str, bool]:
@@ -69,5 +85,6 @@ class Settings:
         return self.batched or self.padded
 
     def supports(self, behaviour: str) -> bool:
-        needs_masks = behaviour == "no-tree" and "masks" in self.unsupported
-        return behaviour not in self.unsupported and not needs_masks
+        if behaviour == "no-tree" and "masks" in self.unsupported:  # only masks can leave no tree
+            return False
+        return behaviour not in self.unsupported

@@ -80,6 +80,14 @@ def wrong_past_256(oracle):
     return lambda gold, actions: {a: -c if len(gold) > 256 else c for a, c in oracle(gold, actions).items()}
 
 
+def with_a_32_bit_stack(scores, actions):
+    """Wrong only after a pop from a stack of more than 32 words, which random states hardly ever have."""
+    stack, _, _ = targets.replay(actions)
+    rewards = refparse.future_rewards(scores, actions)
+    is_lost = len(stack) > 32 and actions[-1] == "left-arc"
+    return {action: reward + is_lost for action, reward in rewards.items()}
+
+
 HYBRID, STANDARD, LAST = {"moves": "arc-hybrid"}, {"moves": "arc-standard"}, {"root": "last"}
 # name: (kind, target, flags, the most words that the shrunk case may have)
 FAULTS = {
@@ -109,6 +117,13 @@ FAULTS = {
     "samples too cold": ("sample", lambda s, n, seed: refparse.sample_trees(1.5 * s, n, seed=seed), {}, 3),
     "one sample repeated": ("sample", lambda s, n, seed: refparse.sample_trees(s, 1, seed=seed) * n, {}, 2),
     "Gumbel noise on arcs": ("sample", perturb_and_decode, {}, 3),
+    "rewards past 32 words": ("future-rewards", with_a_32_bit_stack, {}, 40),
+    "log-sum that drops its smaller terms": (
+        "future-rewards",
+        partial(targets.rewards_by_masks, total=lambda terms: targets.log_sum(np.sort(terms)[:, -2:])),
+        {"reward": "log-sum"},
+        4,
+    ),
     "eager forgets ROOT": ("oracle", partial(targets.eager_root_last, bug="forgets ROOT"), LAST, 3),
     "hybrid shift": ("oracle", partial(targets.hybrid, bug="shift loses the top"), HYBRID, 3),
     "hybrid forgets s1": ("oracle", partial(targets.hybrid, root="last", bug="forgets s1"), HYBRID | LAST, 3),

@@ -384,3 +384,7 @@ SOUND_ORACLES = {
     **{("arc-hybrid", root): partial(hybrid, root=root) for root in ("first", "last")},
     **{("arc-standard", root): partial(standard, root=root) for root in ("first", "last")},
 }
+
+
+def refparses_samples(scores, count, seed):
+    return refparse.sample_trees(scores, count, seed=seed)

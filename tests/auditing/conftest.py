@@ -1,8 +1,8 @@
 import pytest
 
 from refparse.auditing.cases import plan, shrinking
+from refparse.auditing.kinds import checked_settings
 from refparse.auditing.running.runner import audit
-from refparse.auditing.settings import Settings
 from refparse.auditing.targets.function import Function
 
 
@@ -13,8 +13,8 @@ def audited(monkeypatch):
     monkeypatch.setattr(shrinking, "MOST_TRIES", 600)
 
     def run(kind, function, max_length=4, **flags):
-        unhurried = {"budget": 1e9, "timeout": 1e9}
-        return audit(Function(function, Settings(kind, max_length=max_length, **unhurried | flags)))
+        unhurried = {"max_length": max_length, "budget": 1e9, "timeout": 1e9}
+        return audit(Function(function, checked_settings(kind, unhurried | flags)))
 
     return run
 

@@ -1,8 +1,7 @@
 """Each row of docs/audit-findings.md, on the released peers, against the enumerators of `make verify`."""
 
 import importlib.metadata
-import sys
-from types import SimpleNamespace
+import itertools
 
 import numpy as np
 import pytest
@@ -135,37 +134,31 @@ def test_the_command_saves_a_case_that_stands_alone(command, tmp_path, passes_ca
     assert passes_case(saved.replace("-inf", "-1000"))
 
 
-class SpanningTreeCRF:
-    """A stand-in with SynJax's layout: lengths count ROOT, trees are matrices, and k or count comes first."""
-
-    def __init__(self, potentials, *, lengths, directed, projective, single_root_edge):
-        self.matrices = [each[:nodes, :nodes] for each, nodes in zip(potentials, lengths)]
-        self.nodes = np.arange(potentials.shape[1])
-
-    def arcs(self, trees):
-        return np.array(
-            [self.nodes[:, None] == [-1, *t.heads, *-self.nodes[len(t.heads) + 1 :]] for t in trees]
-        )
-
-    def argmax(self):
-        return self.arcs(refparse.batch.best_trees(self.matrices))
-
-    def top_k(self, k):
-        return self.arcs(refparse.k_best_trees(self.matrices[0], k))[:, None], None
-
-    def sample(self, key, count):
-        return self.arcs(refparse.sample_trees(self.matrices[0], count, seed=key))[:, None]
-
-    def log_partition(self):
-        return np.array(refparse.batch.log_partitions(self.matrices))
+@pytest.fixture
+def synjax(monkeypatch):
+    """SynJax runs from its repository's source, and only with jaxtyping's checks turned off."""
+    monkeypatch.setenv("JAXTYPING_DISABLE", "1")
+    pytest.importorskip("synjax")
 
 
-def test_the_synjax_adapter_translates_that_layout(monkeypatch):
-    config, random = SimpleNamespace(update=lambda *_: None), SimpleNamespace(PRNGKey=int)
-    monkeypatch.setitem(sys.modules, "jax", SimpleNamespace(numpy=np, config=config, random=random))
-    monkeypatch.setitem(sys.modules, "synjax", SimpleNamespace(SpanningTreeCRF=SpanningTreeCRF))
+def test_the_synjax_adapter_translates_its_layout(synjax):
     scores = matrix(2, {(0, 2): 50})
     assert decoder("synjax", "best-tree", batched=True)([matrix(1), scores]) == [[0], [2, 0]]
-    assert decoder("synjax", "log-partition", batched=True)([matrix(1), scores]) == [0, 50]
+    assert decoder("synjax", "log-partition", batched=True)([matrix(1), scores]) == pytest.approx([0, 50])
+    assert decoder("synjax", "marginals")(scores) == pytest.approx(truth(scores, True).marginals)
     assert decoder("synjax", "k-best")(scores, 2) == [[2, 0], [0, 1]]
     assert decoder("synjax", "sample")(scores, 3, 0) == [[2, 0]] * 3
+
+
+def test_synjax_clips_non_projective_scores(synjax):
+    scores = matrix(2, {(1, 2): -10, (2, 1): -18})
+    assert truth(scores, False).log_z == pytest.approx(-10.000, abs=1e-3)
+    assert decoder("synjax", "log-partition", False)(scores) == pytest.approx(-9.307, abs=1e-3)
+
+
+def test_the_eighth_best_of_spanningtrees_is_not_the_eighth_best():
+    kbest = pytest.importorskip("spanningtrees.kbest")
+    scores = np.array([[0, -1, -2, 0], [0, 0, 0, 0], [0, -1, 0, 0], [0, -1, -1, 0]], float)
+    *_, eighth = itertools.islice(kbest.KBest(scores.copy()).kbest(), 8)
+    every_score = sorted((scores[heads, [1, 2, 3]].sum() for heads in all_trees(3, False)), reverse=True)
+    assert (scores[eighth[1:], [1, 2, 3]].sum(), every_score[7]) == (-3, -2)

@@ -1,15 +1,18 @@
 """The command, with targets in processes of their own."""
 
+import itertools
 import json
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from refparse import audit
+from refparse.auditing.running import progress
 
 SHORT = ["--max-length", "2"]
 SOUND = "import refparse\ndef right(scores):\n    return refparse.best_tree(scores).heads\n"
@@ -71,18 +74,51 @@ def test_prints_and_reads_do_not_disturb_the_audit(run, tmp_path):
         ("sys.exit(0)", "exception", "SystemExit"),
         ("os._exit(3)", "crash", "status 3"),
         ("os.kill(os.getpid(), signal.SIGTERM)", "crash", "signal 15"),
-        ("time.sleep(600)", "hang", "no reply"),
         ("return object()", "malformed", "object"),
     ],
 )
 def test_a_misbehaving_function_is_a_finding(run, tmp_path, fault, problem, says):
     source = f"import os, signal, sys, time\ndef f(s):\n    if len(s) > 2: {fault}\n    return [0]\n"
     (tmp_path / "mine.py").write_text("\n" * 3 + source)
-    status, report, err = run("best-tree", "mine.py:f", *SHORT, "--timeout", 2 if problem == "hang" else 60)
+    status, report, err = run("best-tree", "mine.py:f", *SHORT)
     finding = report["finding"]
     assert (status, finding["problem"], finding["words"]) == (1, problem, 2)
     assert says in finding["message"]
     assert "Traceback" not in err
+
+
+def test_a_function_that_never_returns_leaves_the_audit_incomplete(run, tmp_path):
+    hangs = "import time\ndef f(s):\n    time.sleep(600 if len(s) > 3 else 0)\n    return right(s)\n"
+    (tmp_path / "mine.py").write_text(SOUND + hangs)
+    status, report, _ = run("best-tree", "mine.py:f", "--timeout", 2, "--pytest", "case.py")
+    assert (status, report["verdict"], report["passed"], report["findings"]) == (3, "incomplete", False, [])
+    assert (report["stopped"]["passed_up_to"], report["stopped"]["unanswered"]["words"]) == (2, 3)
+    assert "dump_traceback_later" in (tmp_path / "case.py").read_text()
+    assert run("best-tree", "mine.py:f", *report["stopped"]["flags_to_finish"][-1].split())[0] == 0
+
+
+@pytest.mark.parametrize("how", [["code/mine.py:f"], ["--program", "./code/run code/server.py"]])
+def test_a_saved_case_moves_with_its_project(run, tmp_path, monkeypatch, how):
+    project = tmp_path / "project"
+    (project / "tests").mkdir(parents=True)
+    (project / "code").mkdir()
+    (project / "code/mine.py").write_text("from auditing.audit_targets import eisner as f\n")
+    (project / "code/server.py").write_text(SERVER)
+    (project / "code/run").write_text(f'#!/bin/sh\nexec {python()} "$1"\n')
+    (project / "code/run").chmod(0o755)
+    monkeypatch.chdir(project)
+    assert run("best-tree", *how, "--multi-root", *SHORT, "--pytest", "tests/case.py")[0] == 1
+    monkeypatch.chdir(tmp_path)
+    project.rename(tmp_path / "moved")
+    assert "is better" in run_saved_case("moved/tests/case.py").stderr
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_progress_goes_only_to_a_terminal(run, monkeypatch, is_terminal):
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=itertools.count(step=2).__next__))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    _, _, err = run("best-tree", "refparse:best_tree", "--max-length", 1)
+    assert ("cases" in err) if is_terminal else not err
 
 
 def test_state_left_by_an_earlier_call_is_part_of_the_case(run, tmp_path):
@@ -134,7 +170,7 @@ def test_a_program_that_does_not_flush(run):
     _, report, _ = run(
         "best-tree", "--program", python("-c", "import sys; sys.stdin.read()"), "--timeout", 0.2
     )
-    assert "flush" in report["finding"]["message"]
+    assert "flush" in report["stopped"]["message"]
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler")
@@ -144,6 +180,23 @@ def test_the_c_example(run, pytestconfig):
         run("best-tree", "--program", "./eisner", "--multi-root", "--strict-no-tree", "--max-length", 4)[0]
         == 0
     )
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler")
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("", ""), ("total > arc[", "total < arc["), ("heads[dependent] = head;", "heads[dependent] = end;")],
+)
+def test_the_c_example_that_replays_exported_cases(run, tmp_path, pytestconfig, old, new):
+    examples = pytestconfig.rootpath / "docs/examples"
+    shutil.copy(examples / "replay_cases.c", tmp_path)
+    (tmp_path / "best_tree.c").write_text((examples / "best_tree.c").read_text().replace(old, new))
+    subprocess.run(["cc", "-o", "replay", "replay_cases.c"], check=True)
+    _, written, _ = run("best-tree", "--multi-root", "--max-length", 3, "--export", "cases")
+    with open("cases") as cases:
+        replay = subprocess.run(["./replay"], stdin=cases, capture_output=True, text=True)
+    assert replay.returncode == (1 if old else 0)
+    assert replay.stdout.endswith(f"{written['requests']} cases, 0 failed\n") == (not old)
 
 
 @pytest.mark.parametrize(("kind", "bug"), [("best-tree", "several roots"), ("oracle", "free reduce")])
@@ -181,18 +234,29 @@ def test_export_and_judge(run, tmp_path, kind, bug):
         ("best-tree mine.py:f --unsupported maths", "not one of ties"),
         ("best-tree mine.py:f --budget nan", "above 0"),
         ("oracle mine.py:f --batched", "not for oracle"),
+        ("oracle mine.py:f --precision float32", "--precision is not for oracle"),
+        ("oracle mine.py:f --strict-no-tree", "--strict-no-tree is not for oracle"),
+        ("oracle mine.py:f --unsupported masks", "masks does nothing"),
+        ("best-tree mine.py:f --moves arc-eager", "--moves is not for best-tree"),
+        ("best-tree mine.py:f --reward log-sum", "--reward is not for best-tree"),
+        ("best-tree mine.py:f --model .", "--model is not for best-tree"),
+        ("best-tree mine.py:f --unsupported large-k", "large-k does nothing"),
+        ("best-tree mine.py:f --batched --unsupported nan-padding", "nan-padding does nothing"),
+        ("best-tree mine.py:f --strict-no-tree --unsupported masks", "--strict-no-tree does nothing"),
+        ("best-tree --export cases --pytest case.py", "--pytest does nothing with --export"),
+        ("best-tree --judge cases answers --budget 9", "--budget does nothing with --judge"),
+        ("trace mine.py --seed 0", "--seed is not for trace"),
         ("oracle supar", "has no oracle"),
         ("trace", "give the trace"),
         ("trace mine.py --model . --batched", "not for trace"),
-        ("forest mine.py:f", "invalid choice"),
     ],
 )
 def test_bad_usage(run, tmp_path, arguments, says):
     (tmp_path / "mine.py").write_text("f = 1\n")
     (tmp_path / "broken.py").write_text("def f(:\n")
     status, report, err = run(*arguments.split())
-    assert (status, report) == (2, None)
-    assert says in err
+    assert (status, report["verdict"], report["passed"]) == (2, "error", False)
+    assert says in report["error"] and says in err
     assert err.count("\n") == 1
 
 

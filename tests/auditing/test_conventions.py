@@ -17,6 +17,7 @@ CONVENTIONS = [
     ("marginals", lambda s: refparse.marginals(s.T).T, {"transposed": True}),
     ("marginals", lambda s: np.log(refparse.marginals(s)), {"log_marginals": True}),
     ("future-rewards", partial(refparse.future_rewards, single_root=False), {"multi_root": True}),
+    ("future-rewards", partial(refparse.future_rewards, reward="log-sum"), {"reward": "log-sum"}),
 ]
 
 
@@ -34,6 +35,11 @@ def test_the_flags_are_named_and_make_it_pass(audited, kind, target, flags):
 
 def test_a_flag_too_many(audited):
     assert "drop --multi-root" in audited("best-tree", eisner, max_length=2, multi_root=True).as_text()
+
+
+def test_the_best_trees_reward_is_told_from_the_log_sum(audited):
+    report = audited("future-rewards", refparse.future_rewards, max_length=3, reward="log-sum")
+    assert "add --reward max" in report.as_text()
 
 
 def test_a_bug_is_not_called_a_convention(audited):

@@ -1,6 +1,7 @@
 """Padded batches, half precision, k best, constraints, entropy, samples and the other oracles."""
 
 import json
+import re
 from functools import partial
 
 import numpy as np
@@ -10,13 +11,13 @@ from auditing.audit_faults import FAULTS
 
 import refparse
 from refparse.auditing.cases import plan
-from refparse.auditing.cases.calls import Case
-from refparse.auditing.kinds.oracle import Oracle, wrong_heads
-from refparse.auditing.running import runner
+from refparse.auditing.cases.calls import AuditCase
+from refparse.auditing.kinds.oracle import OracleKind
+from refparse.auditing.running import case_files
 from refparse.auditing.settings import Settings
 from refparse.auditing.targets.function import outcome
 from refparse.auditing.targets.protocol import arguments_of
-from refparse.auditing.truth.systems import ANY_ROOTS, ONE_ROOT, USUAL, System
+from refparse.auditing.truth.systems import ANY_ROOTS, ONE_ROOT, USUAL, TransitionSystem
 from refparse.auditing.truth.trees import all_trees
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -33,6 +34,8 @@ def fewer_calls(monkeypatch, audited):
 def sound_twin(kind, flags):
     if kind == "oracle":
         return targets.SOUND_ORACLES[flags.get("moves", "arc-eager"), flags.get("root", "first")]
+    if kind == "future-rewards":
+        return partial(refparse.future_rewards, reward=flags.get("reward", "max"))
     one = partial(refparse.best_tree, projective=False) if "non_projective" in flags else SOUND[kind]
     many = lambda matrices: list(map(one, matrices))  # noqa: E731
     return targets.on_padded(many) if "padded" in flags else many if "batched" in flags else one
@@ -55,6 +58,7 @@ def test_a_fault_is_caught_shrunk_and_written_as_a_test(name, audited, passes_ca
         ("marginals", "float16", 50),
         ("marginals", "bfloat16", 50),
         ("entropy", "bfloat16", 20),
+        ("future-rewards", "float16", 10),
         ("k-best", "float64", 7),
         ("constrained", "float32", 8),
     ],
@@ -62,7 +66,37 @@ def test_a_fault_is_caught_shrunk_and_written_as_a_test(name, audited, passes_ca
 def test_a_sound_decoder_passes(audited, kind, precision, words):
     report = audited(kind, targets.sound_decoders(precision)[kind], words, precision=precision)
     assert report.passed, report.as_text()
-    assert ("All but unjudged" in report.as_text()) == precision.endswith("16")
+    assert ("All but unjudged" in report.as_text()) == (precision.endswith("16") and words > 10)
+
+
+@pytest.mark.parametrize(("precision", "words"), [("float64", 10), ("bfloat16", 3)])
+def test_a_sound_log_sum_reward_passes(audited, precision, words):
+    target = partial(targets.rewards_by_masks, total=targets.log_sum, dtype=precision)
+    report = audited("future-rewards", target, words, reward="log-sum", precision=precision)
+    assert report.passed, report.as_text()
+
+
+def test_a_pass_gives_the_largest_error_beside_its_tolerance(audited):
+    def target(scores):
+        return targets.inside(scores) + 3e-5
+
+    report = audited("log-partition", target, 1, precision="float32")
+    assert "The largest error on ordinary scores was 3e-05, with a tolerance of 0.0001." in report.as_text()
+    assert json.loads(report.as_json())["largest_error"]["error"] == pytest.approx(3e-5)
+
+
+def test_a_report_counts_from_1_and_names_weights(audited):
+    _, cold_sampler, _, _ = FAULTS["samples too cold"]
+    assert re.match(
+        r"word [12] has the head [012] in", audited("sample", cold_sampler, 2).findings[0].problem.message
+    )
+    _, worst_first, _, _ = FAULTS["k best, worst first"]
+    assert "for rank 1" in audited("k-best", worst_first, 2).as_text()
+    text = audited("best-tree", lambda w: targets.eisner(-np.log(w)), 2, weights=True).as_text(
+        with_pytest=False
+    )
+    assert "weights[head, dependent]" in text and "best weight:" in text
+    assert "score" not in text
 
 
 def test_a_sound_sampler_passes_and_the_false_alarm_rate_is_stated(audited):
@@ -87,13 +121,13 @@ def test_export_and_judge(name, tmp_path):
         tmp_path / "cases",
         tmp_path / "answers",
     )
-    runner.export(str(cases), settings)
+    case_files.export(str(cases), settings)
     for target in (faulty, sound_twin(kind, flags)):
         with answers.open("w") as file:
             for request in map(json.loads, cases.read_text().splitlines()):
-                given = list(arguments_of(request).values())[list(request).index("words") + 1 :]
+                given = list(arguments_of(request).values())
                 print(json.dumps({"id": request["id"]} | outcome(target, given)), file=file)
-        assert runner.judge(str(cases), str(answers), settings).passed == (target is not faulty)
+        assert case_files.judge(str(cases), str(answers), settings).passed == (target is not faulty)
 
 
 def test_declared_junk_is_never_sent(audited):
@@ -135,7 +169,10 @@ def test_a_sound_oracle_is_told_its_flags_and_passes_with_them(audited, moves, r
 @pytest.mark.parametrize(("moves", "root"), targets.SOUND_ORACLES)
 @pytest.mark.parametrize("rule", [USUAL, ONE_ROOT, ANY_ROOTS])
 def test_the_truth_for_long_oracle_states_is_that_of_all_the_runs(moves, root, rule):
-    system, kind = System(moves, root, rule), Oracle(Settings("oracle", moves=moves, root=root), rule)
+    system, kind = (
+        TransitionSystem(moves, root, rule),
+        OracleKind(Settings("oracle", moves=moves, root=root), rule),
+    )
     runs = list(system.all_runs(4))
     ends = [(run, state) for run, state in runs if system.is_final(state)]
     if not kind.may_end_headless:
@@ -147,7 +184,7 @@ def test_the_truth_for_long_oracle_states_is_that_of_all_the_runs(moves, root, r
         gold, losses = rng.choice(golds), {}
         for whole, end in ends:
             if whole[: len(run)] == run and system.is_final(end):
-                losses.setdefault(whole[len(run)], []).append(wrong_heads(end, gold.tolist()))
-        assert kind.reference(Case(gold, {"actions": run})) == {
+                losses.setdefault(whole[len(run)], []).append(end.wrong_heads(gold.tolist()))
+        assert kind.reference(AuditCase(gold, {"actions": run})) == {
             action: min(each) for action, each in losses.items()
         }

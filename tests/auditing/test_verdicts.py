@@ -300,7 +300,7 @@ def test_a_rare_wrong_answer_is_reported_as_such(audited):
 
 
 def test_the_seed_picks_the_cases(audited):
-    runs = [audited("best-tree", eisner, max_length=1, seed=seed).session.records for seed in (0, 0, 1)]
+    runs = [audited("best-tree", eisner, max_length=1, seed=seed).session.judged for seed in (0, 0, 1)]
     first, again, other = ([record.call.key for record in records] for records in runs)
     assert first == again != other
 

@@ -68,7 +68,7 @@ FLAGS = {
     "verify": "--max-length --claim --json --jobs",
     "audit": "--json --pytest --program --export --judge --multi-root --non-projective --batched "
     "--padded --moves{arc-eager,arc-hybrid,arc-standard} --root{first,last} "
-    "--precision{bfloat16,float16,float32,float64} --weights --linear --log-marginals --strict-no-tree "
+    "--precision{bfloat16,float16,float32,float64} --reward{max,log-sum} --weights --linear --log-marginals --strict-no-tree "
     "--unsupported --max-length --seed --budget --timeout --model --transposed",
 }
 

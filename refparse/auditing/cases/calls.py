@@ -8,25 +8,35 @@ import numpy as np
 
 from refparse.auditing.settings import Settings
 
-EXCEPTION, CRASH, HANG, MALFORMED = "exception", "crash", "hang", "malformed"
-CHANGED_INPUT, WRONG_ANSWER = "changed-input", "wrong-answer"
+# Why a call has no answer.
+EXCEPTION = "exception"
+CRASH = "crash"
+TIMEOUT = "timeout"
+MALFORMED = "malformed"
+# What else can be wrong with a reply. Some kinds have further names of their own.
+CHANGED_INPUT = "changed-input"
+WRONG_ANSWER = "wrong-answer"
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """One sentence, exactly as the target gets it."""
+class AuditCase:
+    """One sentence, exactly as the target gets it. A case equals only itself, so it is quick to cache by."""
 
-    values: np.ndarray  # a score matrix, or an oracle's gold heads
+    values: np.ndarray  # a score matrix (n + 1, n + 1), or an oracle's gold heads (n,)
     extras: dict[str, Any] = field(default_factory=dict)  # the further arguments, by name
 
     @property
+    def has_scores(self) -> bool:
+        return self.values.ndim == 2
+
+    @property
     def words(self) -> int:
-        return len(self.values) - (self.values.ndim == 2)
+        return len(self.values) - 1 if self.has_scores else len(self.values)
 
 
 class Call(NamedTuple):
-    family: str
-    cases: tuple[Case, ...]  # just one, unless the target takes batches
+    family: str  # how its cases were made, such as "ties"
+    cases: tuple[AuditCase, ...]  # just one, unless the target takes batches
     padding: float = 0.0  # under --padded, the junk around shorter sentences
 
     @property
@@ -34,11 +44,17 @@ class Call(NamedTuple):
         return max(case.words for case in self.cases)
 
     @property
+    def mixes_lengths(self) -> bool:
+        return len({case.words for case in self.cases}) > 1
+
+    @property
     def key(self) -> tuple[Any, ...]:
         """Equal for calls with equal input."""
-        return str(self.padding), *((case.values.tobytes(), str(case.extras)) for case in self.cases)
+        cases = [(case.values.tobytes(), str(case.extras)) for case in self.cases]
+        return str(self.padding), *cases  # as text, since NaN does not equal itself
 
     def arguments(self, settings: Settings) -> dict[str, Any]:
+        """The target's arguments by name, in order."""
         if settings.batched:
             return {"batch": [case.values for case in self.cases]}
         if settings.padded:
@@ -46,8 +62,10 @@ class Call(NamedTuple):
             for matrix, case in zip(scores, self.cases):
                 matrix[: case.words + 1, : case.words + 1] = case.values
             return {"scores": scores, "lengths": np.array([case.words for case in self.cases])}
-        values, extras = self.cases[0].values, self.cases[0].extras
-        return ({"scores": values} if values.ndim == 2 else {"gold_heads": values.tolist()}) | extras
+        (case,) = self.cases
+        if case.has_scores:
+            return {"scores": case.values, **case.extras}
+        return {"gold_heads": case.values.tolist(), **case.extras}
 
 
 class Reply(NamedTuple):
@@ -59,22 +77,25 @@ class Reply(NamedTuple):
     seconds: float = math.inf  # the function's own time, where it is known
 
 
-class Problem(NamedTuple):
+class ReplyProblem(NamedTuple):
     name: str
     message: str
     evidence: dict[str, Any] = {}  # noqa: RUF012
     error: float = 1.0  # how far off the answer is; inf if it is not finite
     assertion: str = ""  # pytest source about `answer`, where the kind's own does not cover the problem
-    sentence: int = 0  # of a batch
+    sentence: int = 0  # its index in a batch
 
     @property
     def symptom(self) -> tuple[Any, ...]:
         """Problems that differ in this are taken for different faults."""
-        return self.name, self.error == math.inf, self.name == EXCEPTION and self.message.split(":")[0][:20]
+        exception_type = self.message.split(":")[0][:20] if self.name == EXCEPTION else None
+        return self.name, self.error == math.inf, exception_type
 
 
 class Finding(NamedTuple):
+    """A call that shows a fault."""
+
     call: Call
-    problem: Problem
+    problem: ReplyProblem
     earlier: tuple[Call, ...] = ()  # calls that have to come first
     repeatable: bool = True

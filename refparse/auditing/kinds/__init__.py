@@ -1,166 +1,291 @@
-"""What a kind must supply, and what all kinds share: fair cases, rounding, batches and the lack of a tree.
+"""What a kind of audit must supply, and what all kinds share: fair cases, tolerances and batches.
 
-Each other file here is one kind, with its cases, truth, tolerance and saved test: `k-best` is `k_best.KBest`.
+Each other file here is one kind, which is found by its name: `k-best` is `k_best.KBestKind`. A kind gives
+the right answer (`reference`), judges an answer (`compare`), and writes that as a test (`assertion`).
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from refparse.auditing.cases.calls import CHANGED_INPUT, EXCEPTION, MALFORMED, Call, Case, Problem, Reply
-from refparse.auditing.cases.families import Draw, Sampler, arcs_of, random_tree
-from refparse.auditing.settings import KIND_FLAGS, Settings, flag
+from refparse.auditing.cases.calls import (
+    CHANGED_INPUT,
+    EXCEPTION,
+    MALFORMED,
+    AuditCase,
+    Call,
+    Reply,
+    ReplyProblem,
+)
+from refparse.auditing.cases.families import Draw, MatrixMaker, arcs_of, random_tree
+from refparse.auditing.settings import SCORE_BEHAVIOURS, Settings, flag
 from refparse.auditing.targets.protocol import brief
 from refparse.auditing.truth import rounding, trees
+from refparse.batch import Tree
 from refparse.runtime.errors import InputError
 
+FLAGS_OF_EVERY_KIND = ("multi_root", "unsupported", "max_length", "seed", "budget", "timeout")
+MOST_PLANTED_TREES = 1500  # of one length
+TIGHT = 0.01  # a bound on rounding below this is not worth tightening
 HOPELESS = 5  # nats of rounding, past which sound half-precision probabilities may overflow
 
 
 def kind_of(settings: Settings) -> "Kind":
     module = import_module(f"{__name__}.{settings.kind.replace('-', '_')}")
-    return getattr(module, settings.kind.title().replace("-", ""))(settings)
+    class_name = settings.kind.title().replace("-", "") + "Kind"
+    return getattr(module, class_name)(settings)
 
 
-def malformed(answer: Any, wanted: str) -> Problem:
-    return Problem(MALFORMED, f"the answer is not {wanted}: {brief(answer)}")
+def checked_settings(kind_name: str, flags: Mapping[str, Any]) -> Settings:
+    """The settings for the flags that a user gave. A flag that would do nothing is refused."""
+    known = [field.name for field in fields(Settings)]
+    for name in flags:
+        if name not in known:
+            raise InputError(f"{flag(name)} is not for {kind_name}")
+    settings = Settings(kind_name, **flags)
+    kind = kind_of(settings)
+    for name, value in flags.items():
+        if value is not False and name not in (*FLAGS_OF_EVERY_KIND, *kind.flags):
+            raise InputError(f"{flag(name)} is not for {kind_name}")
+    for behaviour in settings.unsupported:
+        if behaviour not in kind.behaviours():
+            raise InputError(f"--unsupported {behaviour} does nothing: this audit never asks for it")
+    return settings
+
+
+def malformed(answer: Any, wanted: str) -> ReplyProblem:
+    return ReplyProblem(MALFORMED, f"the answer is not {wanted}: {brief(answer)}")
+
+
+class MeasuredError(NamedTuple):
+    error: float
+    tolerance: float
 
 
 class Kind(ABC):
-    flags: tuple[str, ...] = ("non_projective", "transposed", "weights")  # of KIND_FLAGS
+    # The fields of `Settings` that it has, beside FLAGS_OF_EVERY_KIND.
+    flags: tuple[str, ...] = ("precision", "strict_no_tree", "non_projective", "transposed", "weights")
     extra_names: tuple[str, ...] = ()  # of the target's arguments after the first
-    may_raise = True  # under --strict-no-tree, where there is no tree
+    may_raise = True  # where there is no tree, even under --strict-no-tree
     sums_over_trees = False
     exponentiates = False  # its rounding errors, so that huge scores could excuse any answer
-    share_of_calls, systematic_family = 1.0, "each-tree"
+    share_of_calls = 1.0  # less, where a call is costly
 
     def __init__(self, settings: Settings) -> None:
-        for field in KIND_FLAGS:
-            if field not in self.flags and getattr(settings, field) != getattr(Settings, field):
-                raise InputError(f"{flag(field)} is not for {settings.kind}")
-        self.settings, self.tree_set = settings, settings.tree_set
+        self.settings = settings
+        self.tree_set = settings.tree_set
         self.precision = rounding.PRECISIONS[settings.precision]
-        self.expected, self.admits = cache(self.reference), cache(self.is_fair)
+        # Each of these is worked out once for a case.
+        self.expected = cache(self.reference)
+        self.admits = cache(self.is_fair)
         self.rounding = cache(self._rounding)
-        self.best = cache(lambda case: trees.best_trees(self.scores(case), 1, **self.tree_set))
+        self.best = cache(self._best)
+        # What `is_close` has seen of the answers that passed.
+        self.largest_error: MeasuredError | None = None  # on ordinary scores
+        self.largest_share_of_tolerance = 0.0  # on any scores
+
+    # What each kind must define
 
     @abstractmethod
-    def reference(self, case: Case) -> Any: ...
+    def reference(self, case: AuditCase) -> Any:
+        """The right answer. Callers use `expected`, which remembers it."""
 
     @abstractmethod
-    def compare(self, case: Case, answer: Any) -> Problem | None: ...
+    def compare(self, case: AuditCase, answer: Any) -> ReplyProblem | None:
+        """What is wrong with the target's answer, which is in JSON's types."""
 
     @abstractmethod
-    def assertion(self, case: Case) -> str:
+    def assertion(self, case: AuditCase) -> str:
         """`compare` as pytest source, about `answer` and the target's arguments."""
 
-    def extras(self, sampler: Sampler, scores: np.ndarray) -> dict[str, Any]:
+    # The cases
+
+    def behaviours(self) -> list[str]:
+        """Those that this audit asks for, unless they are declared unsupported."""
+        behaviours = [*SCORE_BEHAVIOURS, "unchanged-input"]
+        if self.settings.takes_batches:
+            behaviours.append("mixed-lengths")
+        if self.settings.padded:
+            behaviours.append("nan-padding")
+        return behaviours
+
+    def drawn(self, rng: np.random.Generator, draw: Draw, words: int) -> AuditCase:
+        """A random case, whose scores `draw` makes."""
+        noise = rng.normal(size=(words + 1, words + 1))
+        maker = MatrixMaker(rng, random_tree(rng, words, **self.tree_set), noise)
+        return self._case(maker, draw(maker))
+
+    def systematic(self, rng: np.random.Generator, words: int) -> dict[str, list[AuditCase]]:
+        """Further cases of this length, by family. Here: for each tree, a case in which it alone wins."""
+        if words > trees.LONGEST:
+            return {}
+        every_tree = trees.all_trees(words, **self.tree_set).tolist()
+        if len(every_tree) > MOST_PLANTED_TREES * self.share_of_calls:
+            return {}
+        makers = [MatrixMaker(rng, heads, 3.0 * arcs_of(heads)) for heads in every_tree]
+        return {"each-tree": [self._case(maker, maker.noise) for maker in makers]}
+
+    def _case(self, maker: MatrixMaker, scores: np.ndarray) -> AuditCase:
+        return AuditCase(rounding.as_sent(scores, self.settings), self.extras(maker, scores))
+
+    def extras(self, maker: MatrixMaker, scores: np.ndarray) -> dict[str, Any]:
         """Draws the arguments after the first."""
         return {}
 
-    def simpler_extras(self, case: Case) -> Iterable[dict[str, Any]]:
+    def simpler_extras(self, case: AuditCase) -> Iterable[dict[str, Any]]:
+        """Changes to those arguments, for shrinking to try."""
         return ()
 
-    def extras_without(self, case: Case, words: range) -> dict[str, Any]:
+    def extras_without(self, case: AuditCase, words: range) -> dict[str, Any]:
+        """Those arguments, for the sentence without these words."""
         return case.extras
 
-    def drawn(self, rng: np.random.Generator, draw: Draw, words: int) -> Case:
-        noise = rng.normal(size=(words + 1, words + 1))
-        scores = draw(sampler := Sampler(rng, random_tree(rng, words, **self.tree_set), noise))
-        return Case(rounding.as_sent(scores, self.settings), self.extras(sampler, scores))
+    def is_fair(self, case: AuditCase) -> bool:
+        """Whether a target with these settings can fairly be asked this. Callers use `admits`."""
+        if not rounding.suits(case.values, self.settings):
+            return False
+        if not self.settings.supports("no-tree") and not self.has_tree(case):
+            return False
+        return not (self.exponentiates and self.is_huge(case) and self.tolerance(case) > 0.1)
 
-    def systematic(self, rng: np.random.Generator, words: int) -> list[Case]:
-        """For each tree, if they are few, a case in which it alone wins."""
-        every = trees.all_trees(words, **self.tree_set).tolist() if words <= trees.LONGEST else []
-        if len(every) > 1500 * self.share_of_calls:
-            return []
-        samplers = [Sampler(rng, heads, 3.0 * arcs_of(heads)) for heads in every]
-        return [Case(rounding.as_sent(s.noise, self.settings), self.extras(s, s.noise)) for s in samplers]
+    # The truth
 
-    def scores(self, case: Case) -> np.ndarray:
+    def scores(self, case: AuditCase) -> np.ndarray:
+        """The case's scores in refparse's conventions."""
         return rounding.as_meant(case.values, self.settings)
 
-    def has_tree(self, case: Case) -> bool:
+    def _best(self, case: AuditCase) -> Tree | None:
+        found = trees.best_trees(self.scores(case), 1, **self.tree_set)
+        return found[0] if found else None
+
+    def best_tree(self, case: AuditCase) -> Tree:
+        """Of a case that has a tree."""
+        tree = self.best(case)
+        assert tree
+        return tree
+
+    def has_tree(self, case: AuditCase) -> bool:
         return bool(np.isfinite(self.scores(case)).all() or self.best(case))
 
-    def is_huge(self, case: Case) -> bool:
-        return rounding.largest_sum(self.scores(case)) > rounding.ORDINARY * case.words
+    def exported(self, case: AuditCase) -> tuple[Any, float]:
+        """The `expected` and the `tolerance` that `--export` writes."""
+        return self.expected(case), self.tolerance(case)
 
-    def is_fair(self, case: Case) -> bool:
-        """Whether a target with these settings can fairly be asked this."""
-        return (
-            rounding.suits(case.values, self.settings)
-            and (self.settings.supports("no-tree") or self.has_tree(case))
-            and not (self.exponentiates and self.is_huge(case) and self.tolerance(case) > 0.1)
-        )
+    # Tolerances
 
-    def spread(self, case: Case) -> float:
-        """How far the sums behind the answer lie from the best tree's score."""
-        if not self.sums_over_trees:
-            return 0.0
-        return trees.log_partition(self.scores(case), **self.tree_set) - self.best(case)[0].score
+    def tolerance(self, case: AuditCase) -> float:
+        """The absolute error that the answer may have."""
+        return self.precision.least_tolerance + self.rounding(case)
 
-    def magnitude(self, case: Case) -> float:
-        """The size of the sums that bear on the answer, with or without each word's best score taken off."""
-        scores = np.where(rounding.ignored_cells(case.words + 1), -np.inf, self.scores(case))[:, 1:]
-        arcs = scores[self.best(case)[0].heads, range(case.words)]
-        return float(2 + np.abs(arcs).sum() + (scores.max(axis=0) - arcs).sum() + self.spread(case))
-
-    def _rounding(self, case: Case) -> float:
+    def _rounding(self, case: AuditCase) -> float:
         """How far rounding may move a sum: by all the scores or, if that is loose, by those that matter."""
-        nodes, unit = case.words + 1, self.precision.error_a_word
+        nodes = case.words + 1
+        unit = self.precision.error_a_word
         size = rounding.largest_sum(rounding.as_meant(case.values, self.settings))
-        worst = unit * nodes * (size + rounding.log_count(case.words) * self.sums_over_trees)
-        if worst < 0.01 or self.is_huge(case) or not self.has_tree(case):
+        if self.sums_over_trees:
+            size += rounding.log_count(case.words)
+        worst = unit * nodes * size
+        if worst < TIGHT or self.is_huge(case) or not self.has_tree(case):
             return worst
         # Adding a term that is all but 0 loses no more than the term, so small sums have few roundings.
         size = self.magnitude(case)
-        return min(worst, max(0.01, unit * min(nodes, size) * size))
+        likely = unit * min(nodes, size) * size
+        return min(worst, max(TIGHT, likely))
 
-    def tolerance(self, case: Case) -> float:
-        return self.precision.least_tolerance + self.rounding(case)
+    def is_huge(self, case: AuditCase) -> bool:
+        return rounding.largest_sum(self.scores(case)) > rounding.ORDINARY * case.words
 
-    def unjudged(self, cases: list[Case]) -> list[str]:
+    def magnitude(self, case: AuditCase) -> float:
+        """The size of the sums that bear on the answer, with or without each word's best score taken off."""
+        scores = np.where(rounding.ignored_cells(case.words + 1), -np.inf, self.scores(case))[:, 1:]
+        best_trees_arcs = scores[self.best_tree(case).heads, range(case.words)]
+        below_favourites = scores.max(axis=0) - best_trees_arcs
+        return float(2 + np.abs(best_trees_arcs).sum() + below_favourites.sum() + self.spread(case))
+
+    def spread(self, case: AuditCase) -> float:
+        """How far the sums behind the answer lie from the best tree's score."""
+        if not self.sums_over_trees:
+            return 0.0
+        return trees.log_partition(self.scores(case), **self.tree_set) - self.best_tree(case).score
+
+    def is_close(self, case: AuditCase, errors: ArrayLike, tolerances: ArrayLike) -> bool:
+        """Whether each error is within its tolerance. If so, they count towards what a pass reports."""
+        errors = np.ravel(errors)
+        tolerances = np.ravel(tolerances)
+        if (errors > tolerances).any():
+            return False
+        share = float((errors / tolerances).max())
+        self.largest_share_of_tolerance = max(self.largest_share_of_tolerance, share)
+        largest = errors.argmax()
+        is_largest_so_far = self.largest_error is None or errors[largest] > self.largest_error.error
+        if is_largest_so_far and not self.is_huge(case):
+            self.largest_error = MeasuredError(float(errors[largest]), float(tolerances[largest]))
+        return True
+
+    def limits_of_a_pass(self, cases: list[AuditCase]) -> list[str]:
         """Notes on what a pass of these cases does not show."""
-        tolerances = [(case.words, self.tolerance(case)) for case in cases if not self.is_huge(case)]
-        if not (loose := [words for words, tolerance in tolerances if tolerance > 1]):
+        tolerances = {case: self.tolerance(case) for case in cases if not self.is_huge(case)}
+        loose = [case for case, tolerance in tolerances.items() if tolerance > 1]
+        tight = [case for case, tolerance in tolerances.items() if tolerance <= 1]
+        if not loose:
             return []
-        words, least = max(((words, -each) for words, each in tolerances if each <= 1), default=(0, 0))
-        return [
-            f"All but unjudged: {len(loose)} cases of {min(loose)} words or more, where rounding excuses an "
-            f"error above 1. The longest other case has {words} words, and a tolerance of {-least:.2g}."
-        ]
+        shortest = min(case.words for case in loose)
+        note = f"All but unjudged: {len(loose)} cases of {shortest} words or more, "
+        note += "where rounding excuses an error above 1."
+        if tight:
+            longest = max(tight, key=lambda case: (case.words, -tolerances[case]))
+            note += f" The longest other case has {longest.words} words, "
+            note += f"and a tolerance of {tolerances[longest]:.2g}."
+        return [note]
 
-    def unpadded(self, case: Case, answer: list[Any]) -> Any:
+    # Judging a reply
+
+    def judge(self, call: Call, reply: Reply) -> ReplyProblem | None:
+        if reply.failure:
+            return self.misconduct(call, reply)
+        answers = reply.answer if self.settings.takes_batches else [reply.answer]
+        if not isinstance(answers, list) or len(answers) != len(call.cases):
+            if all(map(self.needs_answer, call.cases)):
+                return malformed(answers, f"a list of {len(call.cases)} answers")
+            return None
+        for row, (case, answer) in enumerate(zip(call.cases, answers)):
+            problem = self._judge_one(case, answer)
+            if problem:
+                return problem._replace(sentence=row)
+        return self.misconduct(call, reply)
+
+    def _judge_one(self, case: AuditCase, answer: Any) -> ReplyProblem | None:
+        if not self.needs_answer(case) or (self.exponentiates and self.rounding(case) > HOPELESS):
+            return None
+        if self.settings.padded and isinstance(answer, list):
+            answer = self.unpadded(case, answer)
+        problem = self.compare(case, answer)
+        if problem and not self.has_tree(case):
+            return problem._replace(name="no-tree")
+        return problem
+
+    def needs_answer(self, case: AuditCase) -> bool:
+        """Where no tree exists anything passes, unless the user asks for more."""
+        return self.settings.strict_no_tree or self.has_tree(case)
+
+    def unpadded(self, case: AuditCase, answer: list[Any]) -> Any:
+        """The part of a padded batch's answer that is about the sentence's own words."""
         return answer
 
     def excuses_exception(self, call: Call) -> bool:
         may_raise = self.may_raise or not self.settings.strict_no_tree
         return may_raise and not all(map(self.has_tree, call.cases))
 
-    def misconduct(self, call: Call, reply: Reply) -> Problem | None:
+    def misconduct(self, call: Call, reply: Reply) -> ReplyProblem | None:
         """What is wrong with a reply, whatever its answer."""
         if reply.changed_input and self.settings.supports("unchanged-input"):
-            return Problem(CHANGED_INPUT, "the call changed its input")
+            return ReplyProblem(CHANGED_INPUT, "the call changed its input")
         if not reply.failure or (reply.failure == EXCEPTION and self.excuses_exception(call)):
             return None
-        return Problem(reply.failure, reply.detail, {"printed": reply.printed} if reply.printed else {})
-
-    def judge(self, call: Call, reply: Reply) -> Problem | None:
-        if reply.failure:
-            return self.misconduct(call, reply)
-        answers = reply.answer if self.settings.takes_batches else [reply.answer]
-        is_judged = [self.settings.strict_no_tree or self.has_tree(case) for case in call.cases]
-        if not isinstance(answers, list) or len(answers) != len(call.cases):
-            return malformed(answers, f"a list of {len(call.cases)} answers") if all(is_judged) else None
-        for row, (case, answer) in enumerate(zip(call.cases, answers)):
-            if self.settings.padded and isinstance(answer, list):
-                answer = self.unpadded(case, answer)
-            is_hopeless = self.exponentiates and self.rounding(case) > HOPELESS
-            if is_judged[row] and not is_hopeless and (problem := self.compare(case, answer)):
-                return problem._replace(sentence=row, name=problem.name if self.has_tree(case) else "no-tree")
-        return self.misconduct(call, reply)
+        return ReplyProblem(reply.failure, reply.detail, {"printed": reply.printed} if reply.printed else {})

@@ -1,100 +1,159 @@
-"""`future-rewards`: the score of the best whole tree that each arc-eager action leaves reachable."""
+"""`future-rewards`: for each arc-eager action, the best score of the whole trees that it leaves reachable.
+
+Under `--reward log-sum`, it is log Σ exp(score) over those trees.
+"""
 
 import math
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from refparse.api import decoders
-from refparse.auditing.cases.calls import WRONG_ANSWER, Case, Problem
-from refparse.auditing.cases.families import Draw, Sampler
-from refparse.auditing.kinds import Kind, malformed
+from refparse import batch
+from refparse.auditing.cases.calls import WRONG_ANSWER, AuditCase, ReplyProblem
+from refparse.auditing.cases.families import Draw, MatrixMaker
+from refparse.auditing.kinds import malformed
+from refparse.auditing.kinds._actions import EACH_STATE, EVERY_STEP, ActionsKind, at_every_step
+from refparse.auditing.settings import Settings
 from refparse.auditing.targets.protocol import numbers
 from refparse.auditing.truth import rounding, trees
-from refparse.auditing.truth.systems import ACTIONS, State, System, tree_building
+from refparse.auditing.truth.systems import (
+    ACTIONS,
+    REDUCE,
+    RIGHT_ARC,
+    SHIFT,
+    Run,
+    SystemState,
+    TransitionSystem,
+    tree_building,
+)
 from refparse.corpus.trees import NO_HEAD, ROOT
+
+# How many runs are checked at every step, by the sentence's length. Those past 32 and 64 words outgrow a
+# machine word's bits, both in the words' numbers and in the depth of the stack.
+WHOLE_RUNS = {10: 3, 20: 3, 33: 3, 40: 3, 65: 1, 80: 2}
 
 
 @cache
-def _reachable_trees(state: State, single_root: bool) -> frozenset[tuple[int, ...]]:
+def _reachable_trees(state: SystemState, single_root: bool) -> frozenset[tuple[int, ...]]:
+    """The heads of the trees in which any run from this state ends."""
     if state.buffer:
-        afters = System().successors(state).values()
+        afters = TransitionSystem().successors(state).values()
         return frozenset().union(*(_reachable_trees(after, single_root) for after in afters))
     heads = state.heads[1:]
-    return frozenset([] if NO_HEAD in heads or (single_root and heads.count(ROOT) > 1) else [heads])
+    if NO_HEAD in heads or (single_root and heads.count(ROOT) > 1):
+        return frozenset()
+    return frozenset([heads])
 
 
-class FutureRewards(Kind):
-    """Also the base of `oracle`, whose target gets a run of actions too."""
+class FutureRewardsKind(ActionsKind):
+    flags = ("precision", "strict_no_tree", "transposed", "reward")
 
-    flags: tuple[str, ...] = ("transposed",)
-    extra_names, may_raise, systematic_family = ("actions",), False, "each-state"
-    system = System()
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.single_root = not settings.multi_root
+        self.sums_over_trees = settings.reward == "log-sum"
+        self.followed: tuple[AuditCase, batch.FutureRewards] | None = None  # the last long case
 
-    def state(self, case: Case) -> State | None:
-        return self.system.state_after(case.extras["actions"], case.words)
+    def drawn(self, rng: np.random.Generator, draw: Draw, words: int) -> AuditCase:
+        values, run = self._scores_and_run(rng, draw, words, start=[])
+        return AuditCase(values, {"actions": run[: rng.integers(len(run))]})
 
-    def drawn(self, rng: np.random.Generator, draw: Draw, words: int) -> Case:
-        run, tree = tree_building(not self.settings.multi_root).random_run(rng, words)
-        scores = draw(Sampler(rng, tree, rng.normal(size=(words + 1, words + 1))))
-        return Case(rounding.as_sent(scores, self.settings), {"actions": run[: rng.integers(len(run))]})
+    def _scores_and_run(
+        self, rng: np.random.Generator, draw: Draw, words: int, start: Run
+    ) -> tuple[np.ndarray, Run]:
+        run, tree = tree_building(self.single_root).random_run(rng, words, start)
+        scores = draw(MatrixMaker(rng, tree, rng.normal(size=(words + 1, words + 1))))
+        return rounding.as_sent(scores, self.settings), run
 
-    def systematic(self, rng: np.random.Generator, words: int) -> list[Case]:
-        """Every run of actions, on a few matrices: on the shortest sentences, runs into dead ends too."""
-        system = System() if words <= 3 else tree_building(not self.settings.multi_root)
-        runs = [run for run, _ in system.all_runs(words)] * (3 if words < 5 else 1) if words <= 5 else []
-        matrices = [rounding.as_sent(rng.normal(size=(words + 1, words + 1)), self.settings) for _ in runs]
-        return [Case(scores, {"actions": run}) for scores, run in zip(matrices, runs)]
+    def systematic(self, rng: np.random.Generator, words: int) -> dict[str, list[AuditCase]]:
+        if words <= 5:
+            return {EACH_STATE: self._each_state(rng, words)}
+        return {EVERY_STEP: self._whole_runs(rng, words)}
 
-    def simpler_extras(self, case: Case) -> Iterator[dict[str, Any]]:
-        run = case.extras["actions"]
-        return ({"actions": run[:kept]} for kept in (*range(min(len(run), 20)), len(run) // 2))
+    def _each_state(self, rng: np.random.Generator, words: int) -> list[AuditCase]:
+        """Every run of actions, on a few matrices. On the shortest sentences, runs into dead ends too."""
+        system = self.system if words <= 3 else tree_building(self.single_root)
+        matrices_a_run = 3 if words < 5 else 1
+        cases = []
+        for run, _ in system.all_runs(words):
+            for scores in rng.normal(size=(matrices_a_run, words + 1, words + 1)):
+                cases.append(AuditCase(rounding.as_sent(scores, self.settings), {"actions": run}))
+        return cases
 
-    def extras_without(self, case: Case, words: range) -> dict[str, Any]:
-        """Leaves out these words' pushes and pops. `is_fair` refuses a run that this makes impossible."""
-        state, kept = self.system.state_after([], case.words), list[str]()
-        for action in case.extras["actions"]:
-            if state and (after := self.system.after(state, action)):
-                (moved,) = {*state.stack} ^ {*after.stack}
-                state, kept = after, kept + [action] * (moved not in words)
-        return {"actions": kept}
+    def _whole_runs(self, rng: np.random.Generator, words: int) -> list[AuditCase]:
+        """A random run; one that fills the stack with headless words; and one that fills it with a chain."""
+        ways: list[tuple[Run, Draw]] = [
+            ([], MatrixMaker.gaussian),
+            ([SHIFT] * (words - 3), MatrixMaker.gaussian),
+            ([RIGHT_ARC] * (words - 3) + [REDUCE] * (words // 2), MatrixMaker.peaked),
+        ]
+        cases = []
+        for start, draw in ways[: WHOLE_RUNS.get(words, 0)]:
+            cases += at_every_step(*self._scores_and_run(rng, draw, words, start))
+        return cases
 
-    def reference(self, case: Case) -> dict[str, float]:
-        scores, single_root, state = self.scores(case), not self.settings.multi_root, self.state(case)
+    def reference(self, case: AuditCase) -> dict[str, float]:
         if case.words > trees.LONGEST:
-            return decoders.future_rewards(scores, case.extras["actions"], single_root=single_root)
+            return dict(zip(ACTIONS, self._following(case).values()[0].tolist()))
+        state = self.state(case)
         assert state
+        total = np.logaddexp.reduce if self.sums_over_trees else np.maximum.reduce
         rewards = dict.fromkeys(ACTIONS, -math.inf)
-        for action, after in System().successors(state).items():
-            if reachable := list(_reachable_trees(after, single_root)):
-                rewards[action] = float(scores[reachable, range(1, len(scores))].sum(axis=1).max())
+        for action, after in self.system.successors(state).items():
+            reachable = list(_reachable_trees(after, self.single_root))
+            if reachable:
+                tree_scores = self.scores(case)[reachable, range(1, case.words + 1)].sum(axis=1)
+                rewards[action] = float(total(tree_scores))
         return rewards
 
-    def has_tree(self, case: Case) -> bool:
+    def _following(self, case: AuditCase) -> batch.FutureRewards:
+        """refparse's rewards in the case's state. Along one run, each case carries on from the last."""
+        actions = case.extras["actions"]
+        if self.followed and _continues(case, self.followed[0]):
+            _, rewards = self.followed
+            actions = actions[-1:]
+        else:
+            scores = self.scores(case)
+            rewards = batch.FutureRewards([scores], single_root=self.single_root, reward=self.settings.reward)
+        for action in actions:
+            rewards.advance([action])
+        self.followed = (case, rewards)
+        return rewards
+
+    def has_tree(self, case: AuditCase) -> bool:
         return max(self.expected(case).values()) > -math.inf
 
-    def is_fair(self, case: Case) -> bool:
+    def is_fair(self, case: AuditCase) -> bool:
         return self.state(case) is not None and super().is_fair(case)
 
-    def spread(self, case: Case) -> float:
-        return self.best(case)[0].score - min(filter(math.isfinite, self.expected(case).values()))
+    def spread(self, case: AuditCase) -> float:
+        lowest_reward = min(filter(math.isfinite, self.expected(case).values()))
+        return super().spread(case) + max(0, self.best_tree(case).score - lowest_reward)
 
-    def compare(self, case: Case, answer: Any) -> Problem | None:
-        has_keys = isinstance(answer, dict) and answer.keys() == set(ACTIONS)
-        if not has_keys or (given := numbers([answer[action] for action in ACTIONS], (4,))) is None:
+    def compare(self, case: AuditCase, answer: Any) -> ReplyProblem | None:
+        given = None
+        if isinstance(answer, dict) and answer.keys() == set(ACTIONS):
+            given = numbers([answer[action] for action in ACTIONS], (len(ACTIONS),))
+        if given is None:
             return malformed(answer, f"a number for each of {', '.join(ACTIONS)}")
-        rewards, expected = dict(zip(ACTIONS, given.tolist())), self.expected(case)
-        errors = ((float(rounding.distance(rewards[each], expected[each])), each) for each in ACTIONS)
-        error, action = max(errors)
-        if error <= self.tolerance(case):
+        rewards = dict(zip(ACTIONS, given.tolist()))
+        expected = self.expected(case)
+        errors = {action: float(rounding.distance(rewards[action], expected[action])) for action in ACTIONS}
+        worst = max(ACTIONS, key=errors.__getitem__)
+        if self.is_close(case, errors[worst], self.tolerance(case)):
             return None
-        message = f"the reward of {action} is {rewards[action]:.15g}, not {expected[action]:.15g}"
-        return Problem(WRONG_ANSWER, message, {"answer": rewards, "expected": expected}, error)
+        message = f"the reward of {worst} is {rewards[worst]:.15g}, not {expected[worst]:.15g}"
+        return ReplyProblem(WRONG_ANSWER, message, {"answer": rewards, "expected": expected}, errors[worst])
 
-    def assertion(self, case: Case) -> str:
+    def assertion(self, case: AuditCase) -> str:
         return (
             "rewards = {action: float(reward) for action, reward in answer.items()}\n"
             f"assert rewards == pytest.approx({self.expected(case)}, abs={self.tolerance(case):.3g})\n"
         )
+
+
+def _continues(case: AuditCase, last: AuditCase) -> bool:
+    """Whether `case` is `last` after one more action."""
+    actions = case.extras["actions"]
+    return case.values is last.values and bool(actions) and actions[:-1] == last.extras["actions"]

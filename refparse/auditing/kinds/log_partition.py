@@ -1,34 +1,45 @@
-"""`log-partition`: log Z, or Z itself."""
+"""`log-partition`: log Z, or under `--linear` Z itself."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from refparse.auditing.cases.calls import WRONG_ANSWER, Case, Problem
+from refparse.auditing.cases.calls import WRONG_ANSWER, AuditCase, ReplyProblem
 from refparse.auditing.kinds import Kind, malformed
 from refparse.auditing.targets.protocol import numbers
 from refparse.auditing.truth import rounding, trees
 
 
-class LogPartition(Kind):
+class LogPartitionKind(Kind):
     flags = (*Kind.flags, "batched", "padded", "linear")
-    may_raise, sums_over_trees, quantity = False, True, "log Z"
+    may_raise = False
+    sums_over_trees = True
+    quantity = "log Z"
 
-    def reference(self, case: Case) -> float:
+    def reference(self, case: AuditCase) -> float:
         return trees.log_partition(self.scores(case), **self.tree_set)
 
-    def compare(self, case: Case, answer: Any) -> Problem | None:
-        if (given := numbers(answer, ())) is None:
-            return malformed(answer, "a number")
-        linear, expected = self.settings.linear, self.expected(case)
-        with np.errstate(all="ignore"):
-            error = float(rounding.distance(np.log(given) if linear else given, expected))
-        if error <= self.tolerance(case):
-            return None
-        evidence = {"answer": float(given), "expected": math.exp(expected) if linear else expected}
-        return Problem(WRONG_ANSWER, f"{'Z' if linear else self.quantity} is wrong", evidence, error)
+    def exported(self, case: AuditCase) -> tuple[Any, float]:
+        if not self.settings.linear:
+            return super().exported(case)
+        z = math.exp(self.expected(case))
+        return z, z * math.expm1(self.tolerance(case))
 
-    def assertion(self, case: Case) -> str:
+    def compare(self, case: AuditCase, answer: Any) -> ReplyProblem | None:
+        given = numbers(answer, ())
+        if given is None:
+            return malformed(answer, "a number")
+        with np.errstate(all="ignore"):
+            found = np.log(given) if self.settings.linear else given
+        error = float(rounding.distance(found, self.expected(case)))
+        if self.is_close(case, error, self.tolerance(case)):
+            return None
+        quantity = "Z" if self.settings.linear else self.quantity
+        expected, _ = self.exported(case)
+        evidence = {"answer": float(given), "expected": expected}
+        return ReplyProblem(WRONG_ANSWER, f"{quantity} is wrong", evidence, error)
+
+    def assertion(self, case: AuditCase) -> str:
         found = "np.log(float(answer))" if self.settings.linear else "float(answer)"
         return f"assert {found} == pytest.approx({self.expected(case)!r}, abs={self.tolerance(case):.3g})\n"

@@ -5,51 +5,87 @@ from typing import Any
 
 import numpy as np
 
-from refparse.auditing.cases.calls import WRONG_ANSWER, Case, Problem
+from refparse.auditing.cases.calls import WRONG_ANSWER, AuditCase, ReplyProblem
 from refparse.auditing.kinds import Kind, malformed
 from refparse.auditing.targets.protocol import numbers
 from refparse.auditing.truth import rounding, trees
 
 
-class Marginals(Kind):
+class MarginalsKind(Kind):
     flags = (*Kind.flags, "batched", "padded", "log_marginals")
-    sums_over_trees = exponentiates = True
+    sums_over_trees = True
+    exponentiates = True
 
-    def reference(self, case: Case) -> np.ndarray:
+    def reference(self, case: AuditCase) -> np.ndarray:
         return trees.marginals(self.scores(case), **self.tree_set)
 
-    def unpadded(self, case: Case, answer: Any) -> Any:
-        return [row[: case.words + 1] if isinstance(row, list) else row for row in answer[: case.words + 1]]
+    def exported(self, case: AuditCase) -> tuple[Any, float]:
+        return self._in_other_layout(self.expected(case)), self.tolerance(case)
 
-    def compare(self, case: Case, answer: Any) -> Problem | None:
-        if (given := numbers(answer, case.values.shape)) is None:
+    def _in_other_layout(self, matrix: np.ndarray) -> np.ndarray:
+        """From refparse's layout to the target's, or back."""
+        return matrix.T if self.settings.transposed else matrix
+
+    def unpadded(self, case: AuditCase, answer: Any) -> Any:
+        nodes = case.words + 1
+        return [row[:nodes] if isinstance(row, list) else row for row in answer[:nodes]]
+
+    def compare(self, case: AuditCase, answer: Any) -> ReplyProblem | None:
+        given = numbers(answer, case.values.shape)
+        if given is None:
             return malformed(answer, f"a matrix of shape {case.values.shape}")
-        expected, tolerance = self.expected(case), self.tolerance(case)
-        layout = (1, 0) if self.settings.transposed else (0, 1)
-        with np.errstate(all="ignore"):
-            p = (np.exp(given) if self.settings.log_marginals else given).transpose(layout)
-            p[rounding.ignored_cells(len(p))] = 0
-            sum_errors = rounding.distance(np.log(p[:, 1:].sum(axis=0)), 0)
+        with np.errstate(over="ignore"):
+            p = self._in_other_layout(np.exp(given) if self.settings.log_marginals else given)
+        p[rounding.ignored_cells(len(p))] = 0
+        return self._wrong_arc(case, p) or self._wrong_sum(case, p)
+
+    def _wrong_arc(self, case: AuditCase, p: np.ndarray) -> ReplyProblem | None:
+        expected = self.expected(case)
+        tolerance = self.tolerance(case)
         # An error in a sum of scores is a factor on a probability, so an unlikely arc must stay unlikely.
         by_factor = 0.01 + self.precision.least_tolerance + expected * math.expm1(tolerance)
-        errors, allowed = rounding.distance(p, expected), np.minimum(tolerance, by_factor)
-        slack = tolerance + min(case.words * tolerance, 0.05)  # of a word's sum
-        if (errors > allowed).any():
-            arc = head, word = divmod(int((errors - allowed).argmax()), len(p))
-            what, found, right = f"the probability of the arc {head} -> {word}", p[arc], expected[arc]
-            check = f"abs(p[{head}, {word}] - {right:.15g}) <= {allowed[arc]:.3g}"
-        elif self.has_tree(case) and sum_errors.max() > slack:
-            word = int(sum_errors.argmax()) + 1
-            what, found, right = f"the sum for word {word}", p[:, word].sum(), 1
-            check = f"abs(np.log(np.delete(p[:, {word}], {word}).sum())) <= {slack:.3g}"
-        else:
+        allowed = np.minimum(tolerance, by_factor)
+        errors = rounding.distance(p, expected)
+        if self.is_close(case, errors, allowed):
             return None
-        message, error = f"{what} is {found:.12g}, not {right:.12g}", float(rounding.distance(found, right))
-        evidence = {"answer": p.transpose(layout), "expected": expected.transpose(layout)}
-        return Problem(WRONG_ANSWER, message, evidence, error, f"{self.assertion(case)}assert {check}\n")
+        head, word = divmod(int((errors - allowed).argmax()), len(p))
+        what = f"the probability of the arc {head} -> {word}"
+        check = f"abs(p[{head}, {word}] - {expected[head, word]:.15g}) <= {allowed[head, word]:.3g}"
+        return self._problem(case, p, what, p[head, word], expected[head, word], check)
 
-    def assertion(self, case: Case) -> str:
-        settings = self.settings
-        source = "p = np.array([[float(cell) for cell in row] for row in answer])"
-        source += "[: len(scores), : len(scores)]" * settings.padded + ".T" * settings.transposed
-        return source + "\np = np.exp(p)" * settings.log_marginals + "\nassert p.shape == scores.shape\n"
+    def _wrong_sum(self, case: AuditCase, p: np.ndarray) -> ReplyProblem | None:
+        if not self.has_tree(case):
+            return None
+        tolerance = self.tolerance(case)
+        allowed = tolerance + min(case.words * tolerance, 0.05)
+        with np.errstate(all="ignore"):
+            errors = rounding.distance(np.log(p[:, 1:].sum(axis=0)), 0)
+        if errors.max() <= allowed:
+            return None
+        word = int(errors.argmax()) + 1
+        check = f"abs(np.log(np.delete(p[:, {word}], {word}).sum())) <= {allowed:.3g}"
+        return self._problem(case, p, f"the sum for word {word}", p[:, word].sum(), 1, check)
+
+    def _problem(
+        self, case: AuditCase, p: np.ndarray, what: str, found: float, right: float, check: str
+    ) -> ReplyProblem:
+        return ReplyProblem(
+            WRONG_ANSWER,
+            f"{what} is {found:.12g}, not {right:.12g}",
+            evidence={
+                "answer": self._in_other_layout(p),
+                "expected": self._in_other_layout(self.expected(case)),
+            },
+            error=float(rounding.distance(found, right)),
+            assertion=f"{self.assertion(case)}assert {check}\n",
+        )
+
+    def assertion(self, case: AuditCase) -> str:
+        source = "p = np.array([[float(cell) for cell in row] for row in answer])\n"
+        if self.settings.padded:
+            source += "p = p[: len(scores), : len(scores)]\n"
+        if self.settings.transposed:
+            source += "p = p.T\n"
+        if self.settings.log_marginals:
+            source += "p = np.exp(p)\n"
+        return source + "assert p.shape == scores.shape\n"

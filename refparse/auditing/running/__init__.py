@@ -1,1 +1,1 @@
-"""The course of an audit: the calls, their pace, and the diagnosis of those that fail."""
+"""The course of an audit: making the calls, and diagnosing those that fail."""

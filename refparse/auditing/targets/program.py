@@ -10,33 +10,44 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from refparse.auditing.cases.calls import CRASH, EXCEPTION, HANG, Call, Reply
+from refparse.auditing.cases.calls import CRASH, EXCEPTION, TIMEOUT, Call, Reply
 from refparse.auditing.settings import Settings
 from refparse.auditing.targets import adapters
-from refparse.auditing.targets.function import Target, serve
-from refparse.auditing.targets.protocol import header, reply_of, request_line
+from refparse.auditing.targets.function import LONGEST_WAIT, Target, timed_out
+from refparse.auditing.targets.protocol import header, line_of, reply_of, request_of
 from refparse.runtime.errors import InputError
 
-LONGEST_REPLY, KEPT_OF_STDERR = 1 << 26, 1500
-_WORKER = f"import sys; sys.path.append(sys.argv.pop()); from {serve.__module__} import serve"
-_WORKER += "; serve(sys.argv.pop())"
+LONGEST_REPLY = 1 << 26  # bytes
+KEPT_OF_STDERR = 1500  # bytes
+# A Python target's process runs this. It is given the source that defines `target`, and refparse's home.
+_WORKER = """\
+import sys
+sys.path.append(sys.argv.pop())
+from refparse.auditing.targets.function import serve
+serve(sys.argv.pop())
+"""
+# How a saved test, and that process, load FILE.py:function.
 _FROM_FILE = """\
 import importlib.util
 import sys
 from operator import attrgetter
+from pathlib import Path
 
-sys.path.insert(0, {folder!r})
-spec = importlib.util.spec_from_file_location("audited" if {stem!r} in sys.modules else {stem!r}, {path!r})
+path = Path({location}).resolve()
+sys.path.insert(0, str(path.parent))
+spec = importlib.util.spec_from_file_location("audited" if path.stem in sys.modules else path.stem, path)
 module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(module)
 target = attrgetter({name!r})(module)
 """
+# How a saved test calls a program. Each call runs it afresh, on all the requests so far.
 _FROM_PROGRAM = """\
 import json
 import subprocess
+from pathlib import Path
 
+command = [{command}]
 sent = []
 
 
@@ -45,7 +56,7 @@ def target(*arguments):
     sent.append({header!r} | {{"id": len(sent) + 1, "words": words}} | dict(zip({names!r}, arguments)))
     lines = [json.dumps(each, separators=(",", ":"), default=np.ndarray.tolist) for each in sent]
     text = "\\n".join(lines).replace("-Infinity", '"-inf"').replace("NaN", '"nan"') + "\\n"
-    done = subprocess.run({command!r}, input=text, stdout=subprocess.PIPE, text=True, timeout={timeout!r})
+    done = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, timeout={timeout!r})
     replies = [json.loads(line) for line in done.stdout.splitlines() if line.strip()]
     assert [reply["id"] for reply in replies] == [each["id"] for each in sent]
     if replies[-1].get("error"):
@@ -54,105 +65,155 @@ def target(*arguments):
 """
 
 
+def _location(file: str, folder: Path | None) -> str:
+    """Source for a file's path, which still holds when the user's project is moved or cloned.
+
+    It is relative to the saved test in `folder`, or with no folder, to the current directory.
+    """
+    start = (folder or Path()).resolve()
+    path = Path(file).parent.resolve() / Path(file).name  # the file itself may be a link that must stay one
+    if os.path.commonpath([start, path]) == path.anchor:  # such as /usr/bin/python3, outside any project
+        return repr(str(path))
+    relative = os.path.relpath(path, start)
+    if folder is None:
+        return repr(os.path.join(os.curdir, relative))
+    return f"Path(__file__).resolve().parent / {relative!r}"
+
+
+class ChildProcess:
+    """One run of a command that answers each line with a line."""
+
+    def __init__(self, command: list[str], environment: Mapping[str, str]) -> None:
+        self.printed = tempfile.TemporaryFile("a+b", 0)  # noqa: SIM115
+        try:
+            self.process = subprocess.Popen(
+                command,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.printed,
+                start_new_session=True,  # so that whatever it starts can be ended with it
+            )
+        except OSError as error:
+            self.printed.close()
+            raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
+        self.thread = ThreadPoolExecutor(1)  # which alone uses the pipes, since they can block for ever
+
+    def exchange(self, request: str, number: int, timeout: float) -> Reply:
+        """Sends a request, and waits for the reply of this number."""
+        reply = self._reply(request, number, min(timeout, LONGEST_WAIT))
+        if reply.failure:
+            size = self.printed.seek(0, os.SEEK_END)
+            self.printed.seek(max(0, size - KEPT_OF_STDERR))
+            reply = reply._replace(printed=self.printed.read(KEPT_OF_STDERR).decode(errors="replace"))
+        self.printed.truncate(0)
+        return reply
+
+    def _reply(self, request: str, number: int, timeout: float) -> Reply:
+        pending = self.thread.submit(self._converse, request.encode())
+        wait([pending], timeout)
+        if pending.done() and pending.result():
+            return reply_of(pending.result().decode(errors="replace").strip(), number)
+        try:  # if its output has ended, it is likely to be on its way out
+            status = self.process.wait(timeout if pending.done() else 0)
+        except subprocess.TimeoutExpired:
+            return timed_out(timeout)
+        ending = f"killed by signal {-status}" if status < 0 else f"it exited with status {status}"
+        return Reply(failure=CRASH, detail=f"no reply: {ending}")
+
+    def _converse(self, request: bytes) -> bytes:
+        """The next line that is not blank, or nothing if the output ends."""
+        assert self.process.stdin and self.process.stdout
+        with suppress(BrokenPipeError):  # its exit status will say why
+            self.process.stdin.write(request)
+            self.process.stdin.flush()
+        while True:
+            line = self.process.stdout.readline(LONGEST_REPLY)
+            if not line.isspace():
+                return line
+
+    def end(self, grace: float) -> None:
+        """Closes its input, gives it `grace` seconds to exit, and then kills all that it started."""
+        assert self.process.stdin and self.process.stdout
+        self.thread.submit(self.process.stdin.close)
+        self.thread.submit(self.process.stdout.close)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(grace)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        self.thread.shutdown(wait=False)
+        self.printed.close()
+
+
 class Program(Target):
-    """A command that answers each line with a line."""
+    """`--program COMMAND`."""
+
+    advice_on_first_silence = "; does it flush its output after each line?"
 
     def __init__(self, name: str, settings: Settings, environment: Mapping[str, str]) -> None:
-        self.name, self.settings, self.environment = name, settings, environment
+        self.name = name
+        self.settings = settings
+        self.environment = environment
         self.command = self.words_of_command()
-        self.child: subprocess.Popen[bytes] | None = None
+        self.child: ChildProcess | None = None
+        self.asked = 0  # of this child
 
     def words_of_command(self) -> list[str]:
         try:
-            program, *rest = shlex.split(self.name) or [""]
+            words = shlex.split(self.name)
         except ValueError as error:
             raise InputError(f"--program {self.name!r}: {error}") from None
-        if not program:
+        if not words or not words[0]:
             raise InputError("--program is empty")
-        return [program, *rest]
+        return words
 
-    def source(self) -> str:
-        program, *rest = self.command
+    def source(self, folder: Path | None = None) -> str:
+        program, *arguments = self.command
+        words = [_location(program, folder) if os.sep in program else repr(program)]
+        words += [_location(word, folder) if os.path.exists(word) else repr(word) for word in arguments]
         return _FROM_PROGRAM.format(
+            command=", ".join(words),
             header=header(0, self.last_call._replace(family="pytest"), self.settings),
             names=list(self.last_call.arguments(self.settings)),
-            command=[str(Path(program).absolute()) if "/" in program else program, *rest],
-            timeout=min(self.settings.timeout, 1e6),
+            timeout=min(self.settings.timeout, LONGEST_WAIT),
         )
 
     def start(self) -> None:
-        if self.child:
-            return
-        self.printed = tempfile.TemporaryFile("a+b", 0)  # noqa: SIM115
-        self.thread, self.asked = ThreadPoolExecutor(1), 0
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.printed}
-        try:  # in a session of its own, so that whatever it starts can be ended with it
-            self.child = subprocess.Popen(self.command, env=self.environment, start_new_session=True, **pipes)
-        except OSError as error:
-            raise InputError(f"cannot run {self.command[0]}: {error.strerror}") from None
+        if not self.child:
+            self.child = ChildProcess(self.command, self.environment)
+            self.asked = 0
 
     def ask(self, call: Call, timeout: float) -> Reply:
         self.start()
-        self.asked, self.last_call = self.asked + 1, call
-        is_first = self.asked == 1  # and may have to compile a kernel
-        reply = self.exchange(request_line(self.asked, call, self.settings), timeout * (1 + is_first))
-        if reply.failure == HANG and is_first and type(self) is Program:
-            return reply._replace(detail=f"{reply.detail}; does it flush its output after each line?")
-        return reply
-
-    def exchange(self, request: str, timeout: float) -> Reply:
         assert self.child
-        line, status = self.thread.submit(_converse, self.child, request.encode()), None
-        if wait([line], min(timeout, 1e6)).done and line.result():
-            reply = reply_of(line.result().decode(errors="replace").strip(), self.asked)
-        else:
-            with suppress(subprocess.TimeoutExpired):
-                status = self.child.wait(min(timeout, 1e6) if line.done() else 0)
-            reply = Reply(failure=HANG, detail=f"no reply in {timeout:.3g} seconds")
-        if status is not None:
-            ending = f"killed by signal {-status}" if status < 0 else f"it exited with status {status}"
-            reply = Reply(failure=CRASH, detail=f"no reply: {ending}")
-        if reply.failure:
-            self.printed.seek(max(0, self.printed.seek(0, os.SEEK_END) - KEPT_OF_STDERR))
-            reply = reply._replace(printed=self.printed.read(KEPT_OF_STDERR).decode(errors="replace"))
-        self.printed.truncate(0)
+        self.asked += 1
+        self.last_call = call
+        is_first = self.asked == 1  # and may have to compile a kernel
+        request = line_of(request_of(self.asked, call, self.settings))
+        reply = self.child.exchange(request, self.asked, 2 * timeout if is_first else timeout)
         if reply.failure not in (None, EXCEPTION):
             self.stop(grace=0)
+        if reply.failure == TIMEOUT and is_first:
+            return reply._replace(detail=reply.detail + self.advice_on_first_silence)
         return reply
 
     def stop(self, grace: float = 0.5) -> None:
-        if child := self.child:
-            assert child.stdin and child.stdout
-            for pipe in (child.stdin, child.stdout):  # by the thread, which may still be using them
-                self.thread.submit(pipe.close)
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(grace)
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
-            self.thread.shutdown(wait=False)
-            self.printed.close()
+        if self.child:
+            self.child.end(grace)
             self.child = None
-
-
-def _converse(child: subprocess.Popen[bytes], request: bytes) -> bytes:
-    """The next line that is not blank, or nothing if the output ends."""
-    assert child.stdin and child.stdout
-    with suppress(BrokenPipeError):  # its exit status will say why
-        child.stdin.write(request)
-        child.stdin.flush()
-    while (line := child.stdout.readline(LONGEST_REPLY)).isspace():
-        pass
-    return line
 
 
 class Worker(Program):
     """`FILE.py:function`, `package.module:function` or an adapter, loaded as a saved test loads it."""
 
-    def words_of_command(self) -> list[str]:
-        return [sys.executable, "-u", "-c", _WORKER, self.source(), str(Path(__file__).parents[3])]
+    advice_on_first_silence = ""
 
-    def source(self) -> str:
+    def words_of_command(self) -> list[str]:
+        refparse_home = Path(__file__).parents[3]
+        return [sys.executable, "-u", "-c", _WORKER, self.source(), str(refparse_home)]
+
+    def source(self, folder: Path | None = None) -> str:
         if self.name in adapters.ADAPTERS:
             return adapters.source(self.name, self.settings)
         place, _, name = self.name.rpartition(":")
@@ -163,13 +224,17 @@ class Worker(Program):
             )
         if not place.endswith(".py"):
             return f"import pkgutil\n\ntarget = pkgutil.resolve_name({self.name!r})\n"
-        if not (path := Path(place).resolve()).is_file():
+        if not os.path.isfile(place):
             raise InputError(f"{place}: no such file")
-        return _FROM_FILE.format(folder=str(path.parent), stem=path.stem, path=str(path), name=name)
+        return _FROM_FILE.format(location=_location(place, folder), name=name)
 
     def start(self) -> None:
-        if not self.child:
-            super().start()
-            if (reply := self.exchange("", 4 * max(self.settings.timeout, 5))).failure:
-                advice = f"; install {self.name}" if self.name in adapters.ADAPTERS else ""
-                raise InputError(f"cannot load {self.name}: {' '.join(reply.detail.split())}{advice}")
+        if self.child:
+            return
+        super().start()
+        assert self.child
+        loading = self.child.exchange("", 0, 4 * max(self.settings.timeout, Settings.timeout))
+        if loading.failure:
+            self.stop(grace=0)
+            advice = f"; install {self.name}" if self.name in adapters.ADAPTERS else ""
+            raise InputError(f"cannot load {self.name}: {' '.join(loading.detail.split())}{advice}")

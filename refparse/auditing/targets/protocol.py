@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,38 +13,55 @@ from refparse.auditing.settings import Settings
 from refparse.corpus.text_files import name_of, numbered_lines
 
 VERSION = 1
-_SPELLINGS = ("-inf", "inf", "nan")
-_READERS: dict[str, Any] = {
+_SPELLINGS = ("-inf", "inf", "nan")  # of the numbers that JSON lacks
+# How each argument that a request may hold is read back, unless JSON's own types will do.
+_READERS: dict[str, Callable[[Any], Any]] = {
     "scores": lambda rows: np.array(rows, float),
     "batch": lambda matrices: [np.array(rows, float) for rows in matrices],
     "lengths": np.array,
-    **dict.fromkeys(["required", "forbidden"], lambda arcs: list(map(tuple, arcs))),
+    "required": lambda arcs: [tuple(arc) for arc in arcs],
+    "forbidden": lambda arcs: [tuple(arc) for arc in arcs],
 }
+_ANSWER_KEYS = ("has_tree", "expected", "tolerance")  # which only an exported request has
 
 
 def header(number: int, call: Call, settings: Settings) -> dict[str, Any]:
-    system = {"moves": settings.moves, "root": settings.root} if settings.kind == "oracle" else {}
-    first = {"id": number, "version": VERSION, "kind": settings.kind, "precision": settings.precision}
-    return first | settings.tree_set | system | {"family": call.family, "words": call.words}
+    """What a request says before the target's arguments. Its last key is "words"."""
+    fields = {"id": number, "version": VERSION, "kind": settings.kind, "precision": settings.precision}
+    fields |= settings.tree_set
+    if settings.kind == "oracle":
+        fields |= {"moves": settings.moves, "root": settings.root}
+    if settings.kind == "future-rewards":
+        fields["reward"] = settings.reward
+    return fields | {"family": call.family, "words": call.words}
 
 
-def request_line(number: int, call: Call, settings: Settings) -> str:
-    request = header(number, call, settings) | call.arguments(settings)
+def request_of(number: int, call: Call, settings: Settings) -> dict[str, Any]:
+    return header(number, call, settings) | call.arguments(settings)
+
+
+def line_of(request: dict[str, Any]) -> str:
+    """A request holds no user's text, so its numbers can be respelled in place, which is quick."""
     line = json.dumps(request, separators=(",", ":"), default=np.ndarray.tolist)
     return line.replace("-Infinity", '"-inf"').replace("NaN", '"nan"') + "\n"
 
 
 def arguments_of(request: dict[str, Any]) -> dict[str, Any]:
-    """The target's arguments, with the header's fields."""
-    return {key: _READERS[key](value) if key in _READERS else value for key, value in request.items()}
+    """The target's arguments by name, in order."""
+    keys = list(request)
+    names = [key for key in keys[keys.index("words") + 1 :] if key not in _ANSWER_KEYS]
+    return {name: _READERS[name](request[name]) if name in _READERS else request[name] for name in names}
 
 
 def lines_of(path: str) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, after its place."""
-    return ((f"{name_of(path)}:{number}", line) for number, line in numbered_lines(path) if line.strip())
+    """Each line that is not blank, after its place, such as "cases.jsonl:7"."""
+    for number, line in numbered_lines(path):
+        if line.strip():
+            yield f"{name_of(path)}:{number}", line
 
 
 def reply_of(line: str, number: int) -> Reply:
+    """Reads the reply to the request of this number."""
     try:
         reply = json.loads(line)
     except (ValueError, RecursionError):
@@ -60,7 +77,8 @@ def reply_from(fields: dict[str, Any]) -> Reply:
     if fields.get("error") not in (None, ""):
         return Reply(failure=EXCEPTION, detail=str(fields["error"])[:1000])
     seconds = fields["seconds"] if isinstance(fields.get("seconds"), float) else math.inf
-    return Reply(fields.get("answer"), changed_input=fields.get("changed_input") is True, seconds=seconds)
+    changed_input = fields.get("changed_input") is True
+    return Reply(fields.get("answer"), changed_input=changed_input, seconds=seconds)
 
 
 def numbers(answer: Any, shape: tuple[int, ...]) -> np.ndarray | None:
@@ -76,11 +94,14 @@ def spelled(value: Any) -> Any:
     """`value` in JSON's types, with the numbers that JSON lacks as strings."""
     if isinstance(value, dict):
         return {key: spelled(each) for key, each in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [spelled(each) for each in (value.tolist() if isinstance(value, np.ndarray) else value)]
+    if isinstance(value, np.ndarray):
+        return spelled(value.tolist())
+    if isinstance(value, list | tuple):
+        return [spelled(each) for each in value]
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def brief(value: Any) -> str:
+    """A target's value, short and safe enough for a message."""
     text = ascii(value)
     return text if len(text) <= 120 else text[:117] + "..."

@@ -5,35 +5,51 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from refparse.auditing.settings import Settings
+from refparse.corpus.trees import ROOT
 
 
 class Precision(NamedTuple):
-    error_a_word: float  # relative to a sum: one to four times the machine epsilon
+    error_a_word: float  # that rounding may add, relative to a sum: one to four times the machine epsilon
     least_tolerance: float
     largest_sum: float  # of the scores of a tree, in the cases with huge scores
     largest_exponent: float  # for which exp() is well within range
 
 
-ORDINARY = 16  # the largest mean size of scores that are not huge
+# `tests/benchmarks/audit.py sound` measures how near honest targets come to the tolerances that these give.
 PRECISIONS = {
     "bfloat16": Precision(2**-7, 4e-2, 2e3, 70),
     "float16": Precision(2**-10, 1e-2, 2e3, 8.8),
     "float32": Precision(2 * 2**-23, 1e-4, 5e8, 70),
     "float64": Precision(4 * 2**-52, 1e-8, 1e16, 567),
 }
+ORDINARY = 16  # the largest mean size of scores that are not huge
 
 
 def ignored_cells(nodes: int) -> np.ndarray:
-    return np.eye(nodes, dtype=bool) | (np.arange(nodes) == 0)
+    """A matrix [head, dependent] that is true where there is no arc: on the diagonal, and in column 0."""
+    ignored = np.eye(nodes, dtype=bool)
+    ignored[:, ROOT] = True
+    return ignored
 
 
 def as_sent(scores: np.ndarray, settings: Settings) -> np.ndarray:
     """`scores` in the target's conventions, rounded so that its precision holds every value exactly."""
+    values = scores
     if not settings.supports("ignored-cells"):
-        scores = np.where(ignored_cells(len(scores)), blank(settings), scores)
-    with np.errstate(over="ignore"):
-        values = np.exp(scores) if settings.weights else scores
-    return rounded(values.T if settings.transposed else values, settings.precision)
+        values = np.where(ignored_cells(len(values)), blank(settings), values)
+    if settings.weights:
+        with np.errstate(over="ignore"):
+            values = np.exp(values)
+    if settings.transposed:
+        values = values.T
+    return rounded(values, settings.precision)
+
+
+def as_meant(sent: np.ndarray, settings: Settings) -> np.ndarray:
+    """The inverse of `as_sent`. A negative weight means NaN."""
+    scores = sent.T if settings.transposed else sent
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.log(scores) if settings.weights else scores
 
 
 def blank(settings: Settings) -> float:
@@ -42,18 +58,12 @@ def blank(settings: Settings) -> float:
 
 
 def rounded(values: np.ndarray, precision: str) -> np.ndarray:
+    """The nearest values that this precision holds, in float64."""
     if precision == "bfloat16":  # which NumPy lacks: float32 with 8 significant bits
         fractions, exponents = np.frexp(values)
-        values, precision = np.ldexp((fractions * 256).round() / 256, exponents), "float32"
+        return rounded(np.ldexp((fractions * 256).round() / 256, exponents), "float32")
     with np.errstate(over="ignore"):
-        return values.astype(precision).astype(float, order="C") + 0.0  # and no -0.0
-
-
-def as_meant(sent: np.ndarray, settings: Settings) -> np.ndarray:
-    """The inverse of `as_sent`. A negative weight means NaN."""
-    scores = sent.T if settings.transposed else sent
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.log(scores) if settings.weights else scores
+        return values.astype(precision).astype(float, order="C") + 0.0  # which turns -0.0 into 0.0
 
 
 def largest_sum(scores: np.ndarray) -> float:
@@ -69,19 +79,24 @@ def log_count(words: int) -> float:
 
 def suits(sent: np.ndarray, settings: Settings) -> bool:
     """Whether the matrix is within the precision's range, and holds nothing that is declared unsupported."""
-    scores, precision, words = as_meant(sent, settings), PRECISIONS[settings.precision], len(sent) - 1
-    ignored, size = ignored_cells(len(sent)), largest_sum(scores)
-    takes_exp = settings.weights or settings.linear
-    return bool(
-        (scores < np.inf).all()
-        and size <= max(precision.largest_sum, ORDINARY * words)
-        and (not takes_exp or size + log_count(words) <= precision.largest_exponent)
-        and (settings.supports("masks") or np.isfinite(scores[~ignored]).all())
-        and (settings.supports("ignored-cells") or set(scores[ignored]) <= {-np.inf, blank(settings)})
-    )
+    scores = as_meant(sent, settings)
+    if not (scores < np.inf).all():
+        return False
+    precision = PRECISIONS[settings.precision]
+    words = len(scores) - 1
+    size = largest_sum(scores)
+    if size > max(precision.largest_sum, ORDINARY * words):
+        return False
+    if (settings.weights or settings.linear) and size + log_count(words) > precision.largest_exponent:
+        return False
+    ignored = ignored_cells(len(scores))
+    if not settings.supports("masks") and not np.isfinite(scores[~ignored]).all():
+        return False
+    return settings.supports("ignored-cells") or set(scores[ignored]) <= {-np.inf, blank(settings)}
 
 
 def distance(found: Any, expected: Any) -> np.ndarray:
-    """0 between equal infinities, and inf from a NaN."""
+    """The absolute difference, which is 0 between equal infinities, and inf from a NaN."""
     with np.errstate(invalid="ignore"):
-        return np.where(np.equal(found, expected), 0, np.fmin(np.abs(np.subtract(found, expected)), np.inf))
+        difference = np.abs(np.subtract(found, expected))
+    return np.where(np.equal(found, expected), 0, np.fmin(difference, np.inf))
