@@ -4,10 +4,9 @@
 Projective decoding of matrices that are all float32 runs in float32, and all other decoding in float64.
 """
 
-import copy
 from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,11 +15,11 @@ from refparse.charts import nonprojective as nonprojective_charts
 from refparse.charts import projective as projective_charts
 from refparse.charts.eisner import constrained, pad
 from refparse.charts.scores import centred, check_switches, checked_arcs, checked_list, checked_matrix
-from refparse.charts.semirings import LOG_SUM, MAX, Semiring
+from refparse.charts.semirings import LOG_SUM, MAX
 from refparse.corpus.trees import NO_HEAD, Arc
 from refparse.runtime.batching import batches_by_length, keep_freed_memory
 from refparse.runtime.errors import InputError, NoTreeError
-from refparse.transitions.arc_eager import IDLE, MOVE_NAMES, StateBatch, Step
+from refparse.transitions.arc_eager import IDLE, MOVE_NAMES, StateBatch
 from refparse.transitions.future_reward import CubicRewards
 
 __all__ = ["FutureRewards", "best_trees", "log_partitions", "marginals"]
@@ -183,7 +182,9 @@ class FutureRewards:
         checked = [matrix.astype(np.float64) for matrix in _checked_matrices(matrices)]
         if not checked:
             raise InputError("give at least one matrix of scores")
-        self._start(checked, single_root, REWARDS[reward])
+        self._states = StateBatch([len(matrix) - 1 for matrix in checked], single_root)
+        with ignoring_overflow():
+            self._engine = CubicRewards(checked, self._states, REWARDS[reward])
 
     @property
     def finished(self) -> np.ndarray:
@@ -204,7 +205,9 @@ class FutureRewards:
             raise InputError(wanted)
         permitted = self._states.permitted()  # [sentence, action]
         moves = [self._checked_move(row, name, permitted[row]) for row, name in enumerate(names)]
-        self._move(np.array(moves))
+        step = self._states.apply(np.array(moves))
+        with ignoring_overflow():
+            self._engine.advance(step)
 
     def _checked_move(self, row: int, name: str | None, permitted: np.ndarray) -> int:
         if name is None:
@@ -220,21 +223,3 @@ class FutureRewards:
             state = f"stack {stack} and {left} words in the buffer"
             raise InputError(f"{where}{name} cannot be taken with {state}")
         return move
-
-    @np.errstate(over="ignore")
-    def _start(
-        self, matrices: list[np.ndarray], single_root: bool, semiring: Semiring, engine: Any = CubicRewards
-    ) -> None:
-        self._states = StateBatch([len(matrix) - 1 for matrix in matrices], single_root)
-        self._engine = engine(matrices, self._states, semiring)
-
-    @np.errstate(over="ignore")
-    def _move(self, moves: np.ndarray) -> Step:
-        self._engine.advance(step := self._states.apply(moves))
-        return step
-
-    def _take(self, rows: np.ndarray) -> Self:
-        taken = copy.copy(self)
-        taken._states = self._states.take(rows)
-        taken._engine = self._engine.take(rows, taken._states)
-        return taken

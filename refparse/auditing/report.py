@@ -271,9 +271,7 @@ class AuditReport:
             limit = max(answered_lengths)
             finding = f"No call of more than {limit} words passed"
             if problems <= {EXCEPTION, CRASH}:
-                return [
-                    f"{finding}; if that is its limit, add --max-length {limit}."
-                ]
+                return [f"{finding}; if that is its limit, add --max-length {limit}."]
             return [f"{finding}."]
         families = self.session.failures.keys()
         if problems == {EXCEPTION} and families <= {"masks", "ties"}:

@@ -8,7 +8,6 @@ import pytest
 from refparse.bundle.verify.truth.scored import enumerate_sums
 from refparse.bundle.verify.truth.trees import all_trees, projective_trees
 
-import refparse
 from refparse.auditing.settings import Settings
 from refparse.auditing.targets.adapters import source
 

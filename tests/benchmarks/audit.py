@@ -72,11 +72,15 @@ def sound(options):
                 words = Settings.max_length
             else:
                 thin_out(seed, words)
-            reports.append(audit(Function(target, Settings(seed=seed, max_length=words, **UNHURRIED, **flags))))
+            reports.append(
+                audit(Function(target, Settings(seed=seed, max_length=words, **UNHURRIED, **flags)))
+            )
         failed = [report.as_text(with_pytest=False) for report in reports if not report.passed]
         cases = sum(report.session.cases.total() for report in reports)
         share = max(report.session.kind.largest_share_of_tolerance for report in reports)
-        outcome = f"{len(failed)} of {options.seeds} seeds fail, {cases} cases, {share:.2g} of the tolerance used"
+        outcome = (
+            f"{len(failed)} of {options.seeds} seeds fail, {cases} cases, {share:.2g} of the tolerance used"
+        )
         print(f"{' '.join(flags.values())}: {outcome}", *failed[:1], flush=True)
 
 
