@@ -1,7 +1,8 @@
-"""Checks the paper's theorem and refparse's decoders against enumeration.
+"""Checks the papers' statements, and refparse's own code, against brute force and against the Coq proofs.
 
-example:
-  refparse verify --claim theorem --max-length 5
+examples:
+  refparse verify
+  refparse verify --claim theorem --max-length 5 --details
 """
 
 import argparse
@@ -14,28 +15,51 @@ from refparse.cli import DONE, FAULT_FOUND, Arguments, positive, run_command
 
 __all__ = ["main"]
 
+HARNESS = "refparse.bundle.verify.harness"
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = Arguments("verify", __doc__)
-    add = arguments.add_argument
-    help = "check sentences of up to N words, or as near to N as each claim can finish (default: about 7)"
-    add("--max-length", type=positive, metavar="N", help=help)
-    help = "check just this claim, or this group of claims, such as charts; may be repeated"
-    add("--claim", action="append", default=[], metavar="NAME", help=help)
-    add("--json", action="store_true", help="print the report as one JSON object")
+    arguments.add_argument(
+        "--claim",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="check just this claim, or this group of claims, such as charts; may be repeated",
+    )
+    arguments.add_argument(
+        "--max-length",
+        type=positive,
+        metavar="N",
+        help="check sentences of up to N words, or as near to N as each claim can finish (default: about 7)",
+    )
+    arguments.add_argument(
+        "--details",
+        action="store_true",
+        help="also print a table of all the claims, and every counterexample",
+    )
+    arguments.add_argument("--json", action="store_true", help="print the whole report as one JSON object")
     arguments.add_jobs()
     return run_command(arguments, _run, argv)
 
 
 def _run(options: argparse.Namespace) -> int:
     start = time.perf_counter()
-    harness = "refparse.bundle.verify.harness"
-    runner, report, coq = (import_module(f"{harness}.{name}") for name in ("runner", "report", "coq"))
-    quick = options.max_length is not None and options.max_length <= runner.SHORT
-    claims, proofs_not_checked = coq.runnable(runner.chosen(options.claim), bool(options.claim), quick)
+    # These import NumPy, which must wait until `run_command` has set its number of threads.
+    coq = import_module(f"{HARNESS}.coq")
+    report = import_module(f"{HARNESS}.report")
+    runner = import_module(f"{HARNESS}.runner")
+
+    is_quick = options.max_length is not None and options.max_length <= runner.SHORT
+    asked_for = runner.chosen(options.claim)
+    claims, proofs_not_checked = coq.runnable(asked_for, named=bool(options.claim), quick=is_quick)
     results = runner.run(claims, options.max_length, options.jobs)
+
     found = report.as_json(results, time.perf_counter() - start, proofs_not_checked)
-    print(json.dumps(found, indent=2) if options.json else report.as_text(found))
+    if options.json:
+        print(json.dumps(found, indent=2))
+    else:
+        print(report.as_text(found, options.details))
     return DONE if found["ok"] else FAULT_FOUND
 
 

@@ -65,7 +65,7 @@ FLAGS = {
     "--punct{keep,ptb,ctb,unicode} --punct-tags --details --compare --allow-cycles --json "
     "--labels{universal,whole} --html",
     "convert": "--rules --encoding",
-    "verify": "--max-length --claim --json --jobs",
+    "verify": "--max-length --claim --details --json --jobs",
     "audit": "--json --pytest --program --export --judge --multi-root --non-projective --batched "
     "--padded --moves{arc-eager,arc-hybrid,arc-standard} --root{first,last} "
     "--precision{bfloat16,float16,float32,float64} --reward{max,log-sum} --weights --linear --log-marginals --strict-no-tree "

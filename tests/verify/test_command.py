@@ -1,9 +1,11 @@
 import json
 import re
 import shlex
+import sys
+from pathlib import Path
 
 import pytest
-from refparse.bundle.verify.harness import coq, runner
+from refparse.bundle.verify.harness import coq, report, runner
 from refparse.bundle.verify.harness.claim import Claim, Evidence, Mismatch
 from refparse.bundle.verify.harness.runner import CLAIMS
 
@@ -33,10 +35,10 @@ def made_up(monkeypatch):
 def test_every_claim_has_its_expected_verdict_at_three_words(run):
     status, output, _ = run("--max-length", 3, "--json")
     short_run, _ = coq.runnable(list(CLAIMS.values()), named=False, quick=True)
-    report = json.loads(output)
-    assert (status, report["ok"]) == (0, True)
-    assert [entry["name"] for entry in report["claims"]] == [each.name for each in short_run]
-    for entry in report["claims"]:
+    found = json.loads(output)
+    assert (status, found["ok"]) == (0, True)
+    assert [entry["name"] for entry in found["claims"]] == [each.name for each in short_run]
+    for entry in found["claims"]:
         refuted_at = CLAIMS[entry["name"]].refuted_at
         expected = "holds" if not refuted_at else "refuted" if refuted_at <= 3 else "too short to refute"
         assert entry["verdict"] == expected
@@ -123,14 +125,53 @@ def test_the_lengths_that_are_promised():
     assert (deep["theorem-corrected"], deep["charts-eisner"]) == (9, 10)
 
 
-def test_the_report_leads_with_each_kind_of_evidence(run):
-    names = "theorem-printed", "theorem-corrected", "theorem-half", "decoder-scores"
-    headlines = run(*(f"--claim={name}" for name in names), "--max-length", 2)[1].split("\n\n")[1]
-    assert re.findall(r"^(\w+).*: (\d) of 4 claims\n.*\((\S+), length 2\)", headlines, re.M) == [
-        ("Refuted", "1", "theorem-printed"),
-        ("Exhausted", "2", "theorem-corrected"),
-        ("Only", "1", "decoder-scores"),
+def test_the_summary_sorts_the_claims_by_their_evidence(run):
+    names = "decoder-scores", "theorem-corrected", "theorem-half", "theorem-printed", "eq8-printed-left-arc"
+    _, output, _ = run(*(f"--claim={name}" for name in names), "--max-length", 2)
+    assert re.findall(r"^(.*) \((\d) of 5 claims\)\n  (\S+)", output, re.M) == [
+        (report.FALSE, "1", "theorem-printed"),
+        (report.NOT_YET_FALSE, "1", "eq8-printed-left-arc"),
+        (report.EXHAUSTED, "2", "theorem-half"),
+        (report.SAMPLED, "1", "decoder-scores"),
     ]
+
+
+def test_the_table_and_the_lesser_counterexamples_wait_for_a_flag(run):
+    flags = "--claim", "theorem", "--claim", "eq8", "--max-length", 4
+    _, summary, _ = run(*flags)
+    _, details, _ = run(*flags, "--details")
+    refuted = [each.name for each in runner.chosen(["theorem", "eq8"]) if each.refuted_at]
+    drawn = re.compile(r"^(\S+): refuted as expected", re.M)
+    assert drawn.findall(summary) == ["theorem-printed"]
+    assert drawn.findall(details) == refuted
+    assert "eq8-popped-aside" not in summary and "and 5 more" in summary
+    assert "coverage" in details and "coverage" not in summary
+    assert summary.splitlines()[-1].startswith("OK in")
+
+
+def test_the_summary_shows_every_fault(run, monkeypatch):
+    for name in "abcdefg":
+        claim = Claim(f"faulty-{name}", "A statement", "Eq. 0", lambda length: 1 / 0, "things", 1, 1)
+        monkeypatch.setitem(CLAIMS, claim.name, claim)
+    _, output, _ = run("--claim", "faulty")
+    assert output.count("    A statement.\n") == output.count("ZeroDivisionError") == 7
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_progress_is_shown_only_on_a_terminal(run, monkeypatch, is_terminal):
+    monkeypatch.setattr(runner, "SLOW", -1)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    _, _, errors = run("--claim", "theorem-corrected", "--max-length", 2)
+    assert errors.count("theorem-corrected at length") == (2 if is_terminal else 0)
+
+
+def test_no_claim_is_left_out_or_misnamed():
+    folder = Path(runner.__file__).parents[1] / "claims"
+    declared = {
+        path.stem for path in folder.glob("*.py") if re.search("@(claim|sampled)", path.read_text("utf-8"))
+    }
+    assert declared <= set(runner.MODULES)
+    assert set(CLAIMS) >= report.HEADLINES
 
 
 def test_every_released_claim_keeps_its_name():

@@ -133,13 +133,13 @@ def cubic_rewards(length: int) -> Evidence:
 
 @claim("charts-literal-rewards", "Algorithm 3, lines 4-7", "(state, move) pairs", usual=5, longest=6)
 def literal_rewards(length: int) -> Evidence:
-    """So does the O(n⁴) reward, which runs Algorithm 2 for each move."""
+    """For all scores, the O(n⁴) reward, by Algorithm 2 for each move, sums each reachable tree once."""
     return future_rewards("literal", length)
 
 
 @claim("charts-plain-rewards", "Algorithms 1 to 3", "(state, move) pairs", usual=5, longest=7)
 def plain_rewards(length: int) -> Iterator[int]:
-    """So does zhou.py's, in each state that has a tree."""
+    """For all scores, zhou.py's reward sums each reachable tree once, in each state that has a tree."""
     nodes = range(length + 1)
     f = [[Score([arc_set([(h, d)])]) for d in nodes] for h in nodes]
     for single_root, (state, run) in product(ROOT_MODES, machine.states(length)):

@@ -154,7 +154,7 @@ def hard_scores(length: int) -> Evidence:
 
 @sampled("decoder-states", "Algorithm 2, Eq. 11", "matrices", usual=5, longest=6)
 def every_state(length: int) -> Evidence:
-    """So they are under every state's constraints, with sampled scores."""
+    """The decoders are right under every state's constraints, with sampled scores."""
     constraints = (corrected_theorem(product_state(state, length)) for state, _ in machine.states(length))
     all_sets = ((sorted(required), sorted(forbidden)) for required, forbidden in constraints)
     return _check_sets(length, all_sets, (np.float64, np.float32))
@@ -162,14 +162,14 @@ def every_state(length: int) -> Evidence:
 
 @sampled("decoder-all-sets", "Algorithm 2, Eq. 11", "matrices", usual=2, longest=3, size=lambda n: 4**n**2)
 def every_set(length: int) -> Evidence:
-    """So they are under all sets of required and forbidden arcs, with sampled scores."""
+    """The decoders are right under all sets of required and forbidden arcs, with sampled scores."""
     subsets = _subsets_of_arcs(length)
     return _check_sets(length, product(subsets, subsets), (np.float64,))
 
 
 @sampled("decoder-two-constraints", "Algorithm 2, Eq. 11", "matrices", usual=5, longest=6)
 def every_two_constraints(length: int) -> Evidence:
-    """So they are under any one or two constraints, impossible arcs too, with sampled scores."""
+    """The decoders are right under any one or two constraints, even impossible ones, with sampled scores."""
     constraints = list(product(_pairs(length), (True, False)))
     all_sets = (
         ([arc for arc, required in chosen if required], [arc for arc, required in chosen if not required])
@@ -189,7 +189,7 @@ def nonprojective_scores(length: int) -> Evidence:
 
 @sampled("nonprojective-graphs", "§4.3", "matrices", usual=3, longest=4, size=lambda n: 2**n**2)
 def every_graph(length: int) -> Evidence:
-    """So they are for every set of allowed arcs, with sampled scores."""
+    """The non-projective decoders are right for every set of allowed arcs, with sampled scores."""
     rng, shape = np.random.default_rng(length), (length + 1, length + 1)
     problems = [Problem(rng.normal(0, 3, shape), [], arcs) for arcs in _subsets_of_arcs(length)]
     for scores, _, arcs in problems[::4]:  # or those arcs score so low that their weights all but underflow

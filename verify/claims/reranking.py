@@ -163,7 +163,7 @@ def greedy_tree(length: int) -> Iterator[int]:
 
 @sampled("reranking-mixed", "Algorithm 3, Eq. 12", "parses", usual=7, longest=8)
 def mixed(length: int) -> Iterator[int]:
-    """In between, each action is that of zhou.py's Eq. 12 over enumerated rewards."""
+    """For β between 0 and 1, each action is that of zhou.py's Eq. 12 over enumerated rewards."""
     return _check(length, (0.3, 0.8))
 
 

@@ -100,7 +100,7 @@ def printed(length: int) -> Evidence:
 
 @claim("theorem-printed-single-root", "Theorem 1", "states", usual=7, longest=7, refuted_at=3)
 def printed_with_a_single_root(length: int) -> Evidence:
-    """The same, among the trees with a single root."""
+    """As printed, RA and FA admit just the reachable trees, among those with a single root."""
     return count_failures(of_states(printed_theorem, length), length, single_root=True)
 
 

@@ -153,7 +153,7 @@ def trees(length: int) -> Evidence:
 
 @claim("yamada-oracle", "Duan et al.", "runs", usual=7, longest=8)
 def oracles(length: int) -> Evidence:
-    """Their static oracles rebuild every projective tree by legal moves."""
+    """The static oracles of Yamada's and Nivre's systems rebuild every projective tree by legal moves."""
     cases = list(product(_starts(length), projective_trees(length, single_root=True)))
     for state, gold in cases:
         for _ in range(length * length * (len(HARD_KINDS) + 2)):

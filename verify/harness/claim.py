@@ -1,4 +1,4 @@
-"""What a claim is. To add one, put `claim` or `sampled` on a check, in a module that `runner` names."""
+"""What a claim is, and what its check can call. docs/verification.md shows how to add one."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,7 +23,8 @@ class Evidence(NamedTuple):
     counterexample: str | None = None  # the first, for a check that goes on to count them all
 
 
-Check = Callable[[int], Evidence | Iterator[int]]  # with only cases to report, it yields counts as it goes
+# A check takes a number of words. It returns its evidence or, more simply, yields counts of cases as it goes.
+Check = Callable[[int], Evidence | Iterator[int]]
 
 
 class Claim(NamedTuple):
@@ -32,9 +33,9 @@ class Claim(NamedTuple):
     paper: str  # the equation or algorithm that it is about
     check: Check  # looks at sentences of this many words, the same way every time
     unit: str  # what a case is, in the plural
-    usual: int  # it runs from 1 word to this many,
-    longest: int  # or to at most this many under --max-length
-    exhaustive: bool = True
+    usual: int  # by default, it runs on each length from 1 word to this many
+    longest: int  # the most words that --max-length can ask of it
+    exhaustive: bool = True  # whether it tries every case of a length, or only a sample
     refuted_at: int | None = None  # for a false statement, the length of its smallest counterexample
     size: Callable[[int], int] = count_projective  # a lower bound on the cases to enumerate at a length
     skipped: frozenset[int] = frozenset()  # lengths that it passes over
@@ -42,11 +43,17 @@ class Claim(NamedTuple):
 
 
 def claim(name: str, paper: str, unit: str, **reach: Any) -> Callable[[Check], Claim]:
-    """Makes a claim of a check, whose docstring is the statement."""
-    return lambda check: Claim(name, str(check.__doc__).removesuffix("."), paper, check, unit, **reach)
+    """Makes a claim of a check, whose docstring is the statement. `reach` sets the other fields of Claim."""
+
+    def from_check(check: Check) -> Claim:
+        statement = str(check.__doc__).removesuffix(".")
+        return Claim(name, statement, paper, check, unit, **reach)
+
+    return from_check
 
 
 sampled = partial(claim, exhaustive=False)
+
 ROOT_MODES = (True, False)  # the values of `single_root`
 
 
@@ -70,9 +77,12 @@ def expect_equal(what: str, found: object, expected: object) -> None:
 
 def expect_close(what: str, found: ArrayLike, expected: ArrayLike, tolerance: float = 1e-11) -> None:
     """The tolerance is relative to the largest finite entry, or to 1."""
-    found, expected = np.asarray(found), np.asarray(expected)
+    found = np.asarray(found)
+    expected = np.asarray(expected)
     expect_equal(f"the shape of {what}", found.shape, expected.shape)
     scale = np.abs(expected).max(initial=1, where=np.isfinite(expected))
     wrong = ~np.isclose(found, expected, rtol=0, atol=tolerance * scale)
-    for index in map(tuple, np.argwhere(wrong).tolist()):
-        raise Mismatch(f"{what} is {found[index]}, not {expected[index]}" + f", at {index}" * bool(index))
+    if wrong.any():
+        index = tuple(np.argwhere(wrong)[0].tolist())  # empty for a single number
+        where = f", at {index}" if index else ""
+        raise Mismatch(f"{what} is {found[index]}, not {expected[index]}{where}")

@@ -26,6 +26,7 @@ def draw_tree(tree: ArcSet) -> str:
     lines = []
     for head, dependent in arcs:
         shaft = "-" * (4 * abs(head - dependent) - 1)
-        lines.append("    " * min(head, dependent) + (f"o{shaft}>" if head < dependent else f"<{shaft}o"))
+        arrow = f"o{shaft}>" if head < dependent else f"<{shaft}o"
+        lines.append("    " * min(head, dependent) + arrow)
     positions = "".join(f"{node:<4}" for node in range(len(arcs) + 1)).rstrip()
     return "\n".join(f"    {line}" for line in [*lines, positions])

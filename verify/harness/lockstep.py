@@ -16,8 +16,11 @@ from ..truth.trees import arcs_in
 from .claim import root_mode
 from .drawing import show_run
 
+IDLE_SHARE = 0.05  # of the steps, which a row sits out
+
 
 def product_state(state: machine.State, length: int) -> State:
+    """The ground truth's state, as zhou.py holds it."""
     heads = [NO_HEAD] * (length + 1)
     for head, dependent in arcs_in(state.built):
         heads[dependent] = head
@@ -26,6 +29,8 @@ def product_state(state: machine.State, length: int) -> State:
 
 
 class Job(NamedTuple):
+    """One row of a batch: a sentence of this many words, and the moves to take on it."""
+
     length: int
     run: Run
 
@@ -38,6 +43,7 @@ def shuffled_batches(jobs: Sequence | np.ndarray, size: int) -> Iterator[list]:
 
 
 def all_runs(graph: StateGraph, allowed: np.ndarray | bool = True) -> list[Job]:
+    """Every run that cannot be extended, at each length of the graph. `allowed` is indexed [state, move]."""
     return [Job(length, run) for length in graph.start for run in graph.maximal_runs(length, allowed)]
 
 
@@ -45,24 +51,30 @@ class Lockstep:
     """One batch of runs, taken by the product's StateBatch and through the graph at the same time."""
 
     def __init__(self, graph: StateGraph, jobs: Sequence[Job], single_root: bool) -> None:
-        self.graph, self.jobs = graph, jobs
+        self.graph = graph
+        self.jobs = jobs
         self.states = StateBatch([job.length for job in jobs], single_root)
         self.numbers = np.array([graph.start[job.length] for job in jobs])  # each row's state in the graph
-        self.taken = np.zeros(len(jobs), int)
+        self.taken = np.zeros(len(jobs), int)  # how many of its moves each row has taken
 
     def steps(self, *engines: CubicRewards | LiteralRewards) -> Iterator[None]:
         """Pauses at the start and after each step. Rows sit some steps out, as they do in a parse."""
         rng = np.random.default_rng(0)
+        rows = np.arange(len(self.jobs))
         longest = max(len(job.run) for job in self.jobs)
+        # Each row's moves, and then at least one WAIT.
         script = np.array([job.run + (WAIT,) * (longest + 1 - len(job.run)) for job in self.jobs])
         yield
-        while ((moves := script[np.arange(len(script)), self.taken]) != WAIT).any():
-            moves[rng.random(len(moves)) < 0.05] = WAIT
+        while True:
+            moves = script[rows, self.taken]
+            if (moves == WAIT).all():
+                return
+            moves[rng.random(len(moves)) < IDLE_SHARE] = WAIT
             step = self.states.apply(np.where(moves == WAIT, IDLE, moves))
             for engine in engines:
                 engine.advance(step)
             self.numbers = self.graph.after[self.numbers, moves]
-            self.taken += moves != WAIT
+            self.taken[moves != WAIT] += 1
             yield
 
     def describe(self, row: int) -> str:

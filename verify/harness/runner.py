@@ -3,9 +3,10 @@
 import gc
 import os
 import signal
+import sys
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from multiprocessing import get_context
 from typing import NamedTuple
@@ -14,21 +15,59 @@ from refparse.runtime.errors import InputError, log
 
 from .claim import Claim, Evidence, Mismatch
 
-MODULES = ["proofs", "enumerators", "transition_system", "theorem", "charts", "floating_point"]
-MODULES += ["distributions", "reranking", "oracle", "gradients", "networks", "training", "biaffine"]
-MODULES += ["annotation", "wiring", "long_sentences", "beams", "updates"]
-_LOADED = [import_module(f"..claims.{name}", __package__) for name in MODULES]
-CLAIMS = {each.name: each for module in _LOADED for each in vars(module).values() if isinstance(each, Claim)}
+# The modules of verify/claims, in the order of the report.
+MODULES = [
+    "proofs",
+    "enumerators",
+    "transition_system",
+    "theorem",
+    "charts",
+    "floating_point",
+    "distributions",
+    "reranking",
+    "oracle",
+    "gradients",
+    "networks",
+    "training",
+    "biaffine",
+    "annotation",
+    "wiring",
+    "long_sentences",
+    "beams",
+    "updates",
+]
 
+# The verdicts. The last two are faults.
+HOLDS = "holds"
+REFUTED = "refuted"
+TOO_SHORT = "too short to refute"
+FAILED = "failed"
+CRASHED = "crashed"
 
-HOLDS, REFUTED, TOO_SHORT, FAILED, CRASHED = "holds", "refuted", "too short to refute", "failed", "crashed"
 SHORT = 4  # words. These lengths run first, and a claim that fails on them goes no further.
+SLOW = 2  # seconds. A task that takes longer gets a line of progress.
 
-Task = tuple[str, int]  # a claim's name, and a length
+
+def _all_claims() -> dict[str, Claim]:
+    claims = {}
+    for name in MODULES:
+        module = import_module(f"..claims.{name}", __package__)
+        for each in vars(module).values():
+            if isinstance(each, Claim):
+                claims[each.name] = each
+    return claims
+
+
+CLAIMS = _all_claims()
+
+
+class Task(NamedTuple):
+    name: str  # a claim's
+    length: int
 
 
 class Attempt(NamedTuple):
-    """One claim at one length."""
+    """What came of a task."""
 
     length: int
     evidence: Evidence
@@ -60,6 +99,8 @@ class Result(NamedTuple):
 
 def chosen(names: Sequence[str]) -> list[Claim]:
     """The claims with these names, or in these groups; all of them if none is named."""
+    if not names:
+        return list(CLAIMS.values())
     picked = set()
     for name in names:
         group = [name] if name in CLAIMS else [each for each in CLAIMS if each.startswith(f"{name}-")]
@@ -67,13 +108,14 @@ def chosen(names: Sequence[str]) -> list[Claim]:
             groups = ", ".join(dict.fromkeys(each.split("-")[0] for each in CLAIMS))
             raise InputError(f"no claim is called {name!r}: give a name from the report, or one of {groups}")
         picked.update(group)
-    return [claim for name, claim in CLAIMS.items() if name in picked or not names]
+    return [claim for name, claim in CLAIMS.items() if name in picked]
 
 
 def longest_lengths(claims: Sequence[Claim], max_length: int | None) -> dict[str, int]:
     """How far each claim goes. Asking for no more than the default never makes a run slower."""
     if max_length is None:
         return {claim.name: claim.usual for claim in claims}
+    # The exhaustive claims, if there are any, decide which lengths are too long, and which are deep.
     leading = [claim for claim in claims if claim.exhaustive] or claims
     furthest = max(leading, key=lambda claim: claim.longest)
     if max_length > furthest.longest:
@@ -83,61 +125,107 @@ def longest_lengths(claims: Sequence[Claim], max_length: int | None) -> dict[str
             f"{cases:,} cases. The most is {furthest.longest}."
         )
     is_deep = max_length > max(claim.usual for claim in leading)
-    return {claim.name: min(max_length, claim.longest if is_deep else claim.usual) for claim in claims}
+    if is_deep:
+        return {claim.name: min(max_length, claim.longest) for claim in claims}
+    return {claim.name: min(max_length, claim.usual) for claim in claims}
 
 
 def run(claims: Sequence[Claim], max_length: int | None, jobs: int) -> list[Result]:
-    reach = longest_lengths(claims, max_length)
-    tasks = [(name, n) for name in reach for n in range(1, reach[name] + 1) if n not in CLAIMS[name].skipped]
-    longest_first = sorted(tasks, key=lambda task: -task[1])  # which keeps every core busy to the end
-    usual = [(name, length) for name, length in longest_first if length <= CLAIMS[name].usual]
-    done: dict[Task, Attempt] = {}
-    _attempt_all([[task for task in usual[::-1] if task[1] <= SHORT], usual], done, jobs)
-    if len(usual) < len(tasks):  # each in a new process, which gives back the gigabyte of its caches
-        _attempt_all([longest_first], done, jobs, tasks_a_process=1)
+    longest = longest_lengths(claims, max_length)
+    tasks = [
+        Task(claim.name, length)
+        for claim in claims
+        for length in range(1, longest[claim.name] + 1)
+        if length not in claim.skipped
+    ]
+    done = _attempt_all(tasks, jobs)
     results = {claim.name: Result(claim, []) for claim in claims}
-    for name, length in tasks:
-        attempts = results[name].attempts
-        if not (attempts and attempts[-1].fault):
-            attempts.append(done[name, length])
+    for task in tasks:
+        if not _follows_a_fault(task, done):
+            results[task.name].attempts.append(done[task])
     return list(results.values())
 
 
-def _attempt_all(rounds: list[list[Task]], done: dict, jobs: int, tasks_a_process: int | None = None) -> None:
-    """A task can take minutes, so none may wait for an earlier one, and Ctrl-C must stop those that run."""
+def _attempt_all(tasks: list[Task], jobs: int) -> dict[Task, Attempt]:
+    """The short tasks come first, to find faults soon. Then the longest do, to keep each core busy."""
+    by_length = sorted(tasks, key=lambda task: task.length)
+    usual = [task for task in by_length if task.length <= CLAIMS[task.name].usual]
+    deep = [task for task in by_length if task not in usual]
+    short = [task for task in usual if task.length <= SHORT]
+    longer = [task for task in usual if task.length > SHORT]
 
-    def is_needed(task: Task) -> bool:
-        shorter = (done.get((task[0], length)) for length in range(task[1]))
-        return task not in done and not any(each and each.fault for each in shorter)
+    done: dict[Task, Attempt] = {}
+    with _workers(jobs) as map_tasks:
+        _attempt_each(short, map_tasks, done)
+        _attempt_each(longer[::-1], map_tasks, done)
+    if deep:
+        # Each has a new process, which gives back the gigabyte of its caches when it ends.
+        with _workers(jobs, tasks_a_process=1) as map_tasks:
+            _attempt_each(deep[::-1], map_tasks, done)
+    return done
 
-    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    pool = get_context("spawn").Pool(jobs, *ignore_ctrl_c, tasks_a_process) if jobs > 1 else None
-    map_tasks: Callable = pool.imap_unordered if pool else map
-    with pool or nullcontext():
-        for tasks in rounds:
-            for task, each in map_tasks(_attempt, filter(is_needed, tasks)):
-                done[task] = each
-                if each.fault or each.seconds > 2:
-                    outcome = each.fault or f"{each.evidence.cases:,} cases"
-                    log.info("%s at length %d: %s, %.0f s", *task, outcome, each.seconds)
+
+@contextmanager
+def _workers(jobs: int, tasks_a_process: int | None = None) -> Iterator[Callable]:
+    """A `map` that gives each result as soon as it is ready, since a task can take minutes."""
+    if jobs == 1:
+        yield map
+        return
+    # The workers ignore Ctrl-C. This process gets it, and stops them all as it leaves the `with`.
+    with get_context("spawn").Pool(
+        jobs,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+        maxtasksperchild=tasks_a_process,
+    ) as pool:
+        yield pool.imap_unordered
+
+
+def _attempt_each(tasks: list[Task], map_tasks: Callable, done: dict[Task, Attempt]) -> None:
+    """Adds their attempts to `done`."""
+    needed = (task for task in tasks if not _follows_a_fault(task, done))
+    for task, attempt in map_tasks(_attempt, needed):
+        done[task] = attempt
+        if sys.stderr.isatty() and (attempt.fault or attempt.seconds > SLOW):
+            outcome = attempt.fault or f"{attempt.evidence.cases:,} {CLAIMS[task.name].unit}"
+            log.info("%s at length %d: %s, %.0f s", task.name, task.length, outcome, attempt.seconds)
+
+
+def _follows_a_fault(task: Task, done: dict[Task, Attempt]) -> bool:
+    """Whether its claim has already failed or crashed on shorter sentences."""
+    shorter = [Task(task.name, length) for length in range(1, task.length)]
+    return any(each in done and done[each].fault for each in shorter)
 
 
 def _attempt(task: Task) -> tuple[Task, Attempt]:
-    claim, length = CLAIMS[task[0]], task[1]
     gc.set_threshold(50_000)  # the checks keep millions of tuples, which the collector would keep visiting
-    start, fault = sum(os.times()[:4]), None  # with that of child processes, such as Coq
+    start = _processor_seconds()
     try:
-        found = claim.check(length)
-        evidence = found if isinstance(found, Evidence) else Evidence(sum(found))
-        refutable = claim.refuted_at is not None and length >= claim.refuted_at
-        if evidence.counterexample and not refutable:
-            fault = FAILED
-        elif refutable and not evidence.counterexample:
-            raise Mismatch("the statement is known to be false, but no counterexample was found")
-        elif not evidence.cases and length > 1:  # one word has no Left-Arc, for example
-            raise Mismatch("the check looked at no case")
+        evidence, fault = _checked(CLAIMS[task.name], task.length)
     except Mismatch as mismatch:
-        evidence, fault = Evidence(0, counterexample=str(mismatch)), FAILED
+        evidence = Evidence(0, counterexample=str(mismatch))
+        fault = FAILED
     except Exception:
-        evidence, fault = Evidence(0, counterexample=traceback.format_exc(limit=-3).rstrip()), CRASHED
-    return task, Attempt(length, evidence, sum(os.times()[:4]) - start, fault)
+        evidence = Evidence(0, counterexample=traceback.format_exc(limit=-3).rstrip())
+        fault = CRASHED
+    return task, Attempt(task.length, evidence, _processor_seconds() - start, fault)
+
+
+def _checked(claim: Claim, length: int) -> tuple[Evidence, str | None]:
+    """The check's evidence, and FAILED if it has a counterexample that is not expected."""
+    found = claim.check(length)
+    evidence = found if isinstance(found, Evidence) else Evidence(sum(found))
+    is_known_false = claim.refuted_at is not None and length >= claim.refuted_at
+    if evidence.counterexample and not is_known_false:
+        return evidence, FAILED
+    if is_known_false and not evidence.counterexample:
+        raise Mismatch("the statement is known to be false, but no counterexample was found")
+    if not evidence.cases and length > 1:  # one word may have no case: it has no Left-Arc, for example
+        raise Mismatch("the check looked at no case")
+    return evidence, None
+
+
+def _processor_seconds() -> float:
+    """With those of child processes, such as Coq."""
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system

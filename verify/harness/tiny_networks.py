@@ -1,8 +1,8 @@
 """The product's networks at a size that can be checked weight by weight, and sentences for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import chain, islice, product, repeat
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -22,11 +22,14 @@ from refparse.plain import zhou
 
 # Some words are known, some only by another case, digit or accent, some have only a vector, and one nothing.
 KNOWN = ["a", "an", "and", "ant", "hand", "no0", "café"]
-WORDS, TAGS = [*KNOWN, "An", "HAND", "No7", "cafe\u0301", "Zed", "ZED", "unseen"], ["X", "Y", "Z", "unseen"]
+WORDS = [*KNOWN, "An", "HAND", "No7", "cafe\u0301", "Zed", "ZED", "unseen"]
+KNOWN_TAGS = ["X", "Y", "Z"]
+TAGS = [*KNOWN_TAGS, "unseen"]
 PRETRAINED = ["An", "an", "hand", "No7", "café", "Zed", "zed"]
 FILLERS = ["".join(each) for each in product("!#$%&+-", repeat=3)]  # so that the words' rows are past 255
-VOCABULARY = Vocabulary.of((KNOWN + FILLERS) * 2, TAGS[:-1], [(0, "root"), (1, "one"), (1, "two")])
+VOCABULARY = Vocabulary.of((KNOWN + FILLERS) * 2, KNOWN_TAGS, [(0, "root"), (1, "one"), (1, "two")])
 VOCABULARY.pretrained = PRETRAINED
+# The first two rows, for an unknown word and for ROOT, are zero.
 VOCABULARY.vectors = np.pad(np.random.default_rng(0).normal(size=(len(PRETRAINED), 2)), ((2, 0), (0, 0)))
 TAGGER = Tagger(feature=3, lstm=2, layers=2)
 
@@ -49,10 +52,14 @@ def encoded_parser(single_root: bool) -> EncodedParser:
 
 
 def random_model(rng: np.random.Generator, preset: str, single_root: bool) -> Model:
-    networks: dict[str, Network]
-    networks = {"scorer": scorer(single_root), "base": parser(single_root, 1), "ch": parser(single_root, 3)}
+    networks: dict[str, Network] = {}
     if preset == "best":
-        networks = {"scorer": biaffine(single_root), "ch": encoded_parser(single_root)}
+        networks["scorer"] = biaffine(single_root)
+        networks["ch"] = encoded_parser(single_root)
+    else:
+        networks["scorer"] = scorer(single_root)
+        networks["base"] = parser(single_root, abstractors=1)
+        networks["ch"] = parser(single_root, abstractors=3)
     networks["tagger"] = TAGGER
     trained = {name: Trained(network, random_weights(rng, network), {}) for name, network in networks.items()}
     mixings = {"ch-global": DevChoice("log-sum", 0.5)}
@@ -66,14 +73,21 @@ def random_weights(rng: np.random.Generator, network: Network, known: Vocabulary
 
 
 def plain_network(network: Network, weights: Weights) -> zhou.Network:
+    """The same network, as zhou.py holds it."""
     known = {f"known {name}": items for name, items in vars(VOCABULARY).items()}
     return asdict(network) | known | {"vectors": VOCABULARY.vectors} | weights
 
 
 def random_sentences(rng: np.random.Generator, lengths: Sequence[int]) -> list[Analysis]:
     """No word comes twice before each has come once."""
-    words, tags = (chain.from_iterable(map(rng.permutation, repeat(each))) for each in (WORDS, TAGS))
-    return [Analysis([*map(str, islice(words, n))], [*map(str, islice(tags, n))]) for n in lengths]
+    words = _shuffled_again_and_again(rng, WORDS)
+    tags = _shuffled_again_and_again(rng, TAGS)
+    return [Analysis(list(islice(words, n)), list(islice(tags, n))) for n in lengths]
+
+
+def _shuffled_again_and_again(rng: np.random.Generator, items: list[str]) -> Iterator[str]:
+    while True:
+        yield from rng.permutation(items).tolist()
 
 
 def inputs_of(sentences: Sequence[Analysis], spelling: bool = False) -> Inputs:
@@ -82,5 +96,8 @@ def inputs_of(sentences: Sequence[Analysis], spelling: bool = False) -> Inputs:
 
 def random_inputs(rng: np.random.Generator, lengths: Sequence[int], spelling: bool = False) -> Inputs:
     """As in training, every tag is known."""
-    sentences = random_sentences(rng, lengths)
-    return inputs_of([s._replace(tags=[*rng.choice(TAGS[:-1], len(s.tags))]) for s in sentences], spelling)
+    sentences = []
+    for sentence in random_sentences(rng, lengths):
+        tags = rng.choice(KNOWN_TAGS, len(sentence.tags)).tolist()
+        sentences.append(sentence._replace(tags=tags))
+    return inputs_of(sentences, spelling)
