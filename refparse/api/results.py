@@ -14,7 +14,8 @@ class Parse:
     heads: list[int]  # heads[i] is the head of word i + 1, and 0 is ROOT
     labels: list[str]
     tags: list[str] = field(default_factory=list, repr=False)
-    feats: list[str] = field(default_factory=list, repr=False)  # empty unless the model predicted them
+    feats: list[str] = field(default_factory=list, repr=False)  # empty unless the model predicts them
+    lemmas: list[str] = field(default_factory=list, repr=False)  # likewise
 
     # Rounding in these two depends on the other sentences in a batch, so `==` does not compare them.
     # The scorer's probability of each word's head, or None if the system has no scorer.
@@ -33,6 +34,7 @@ def parse_of(found: Analysis) -> Parse:
         labels=list(found.labels),
         tags=list(found.tags),
         feats=list(found.feats),
+        lemmas=list(found.lemmas),
         confidences=found.confidences,
         probability=found.probability,
     )

@@ -220,6 +220,7 @@ class Analysis(NamedTuple):
     heads: Sequence[int] = ()  # on the way in, those to keep: no cycle, and NO_HEAD where the parser is free
     labels: Sequence[str] = ()  # likewise, with `_`
     feats: Sequence[str] = ()
+    lemmas: Sequence[str] = ()  # networks predict them, and never read them
     contextual: Any = None  # a pretrained encoder's vectors, indexed [word, unit]
     confidences: list[float] | None = None  # the scorer's probability of each word's head
     probability: float | None = None  # the scorer's, of the whole tree, if it is one of the k best

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from refparse.corpus.sentences import EMPTY, Analysis, Sentence
 from refparse.corpus.text_files import text_output
 from refparse.inference.pipeline import Pipeline
-from refparse.inference.reading import read_input
+from refparse.inference.reading import read_input, reads_tags
 from refparse.inference.streaming import parsed_stream
 from refparse.inference.writing import Writer
 from refparse.runtime.errors import InputError
@@ -26,7 +26,8 @@ def parse_file(
     is_in_place = replaces(target, source)
     if is_in_place:
         sentences = _with_nothing_to_lose(sentences, request.keep_heads)
-    writer = Writer(pipeline.model, keeps_cells=is_in_place and request.tags != "predicted")
+    keeps_cells = reads_tags(pipeline) or (is_in_place and request.tags != "predicted")
+    writer = Writer(pipeline.model, keeps_cells)
 
     with text_output(target) as output, WordCounter("parsed") as counter:
         for each in parsed_stream(pipeline, sentences, jobs, progress=counter.add):

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from refparse.corpus.sentences import EMPTY, Analysis
 from refparse.inference.batches import Batch, in_batches
 from refparse.inference.decoders import Decoder
 from refparse.inference.lowering import lowered
 from refparse.inference.request import Request
-from refparse.inference.tagging import lacks_tags, tagged, with_predictions
+from refparse.inference.tagging import tagged, with_predictions
 from refparse.models.crf import Crf
 from refparse.models.model import Model
 from refparse.models.network import Trained
@@ -60,9 +61,9 @@ class Pipeline:
         return [self._finished_tree(parse, given) for parse, given in zip(parses, batch.sentences)]
 
     def with_own_tags(self, batch: Batch, parses: list[Analysis]) -> list[Analysis]:
-        """Networks that learn tags have parsed without the missing ones, and now say what those are."""
+        """Networks that learn tags have parsed without the missing ones. Now they fill in their columns."""
         network = self.parser.network
-        if not (network.learns_tags and any(map(lacks_tags, parses))):
+        if not network.learns_tags:
             return parses
         logits = batch.columns or network.column_logits(self.parser.weights, batch.inputs)
         return with_predictions(batch, parses, logits)
@@ -73,5 +74,6 @@ class Pipeline:
         if given.labels:
             labels = [own if kept == EMPTY else kept for kept, own in zip(given.labels, parse.labels)]
             parse = parse._replace(labels=labels)
-        others = (other._replace(tags=parse.tags, feats=parse.feats) for other in parse.runners_up)
+        columns: dict[str, Any] = {"tags": parse.tags, "feats": parse.feats, "lemmas": parse.lemmas}
+        others = (other._replace(**columns) for other in parse.runners_up)
         return parse._replace(runners_up=tuple(self._finished_tree(other, given) for other in others))

@@ -15,7 +15,7 @@ _SAID_ONCE = ("newdoc", "newpar", "parallel_id", "global.columns")
 @dataclass
 class Writer:
     model: Model
-    keeps_cells: bool = False  # whether a tag or FEATS that is there stays, though the model used its own
+    keeps_cells: bool = False  # whether a tag, FEATS or lemma that is there stays, whatever was predicted
 
     # What `report` tells.
     given_tags: int = 0
@@ -46,6 +46,8 @@ class Writer:
             self._fill(sentence, self.model.tag_column, parse.tags, is_predicted)
             if parse.feats:
                 self._fill(sentence, "feats", parse.feats, is_predicted)
+            if parse.lemmas:
+                self._fill(sentence, "lemma", parse.lemmas, is_predicted)
 
     def _fill(self, sentence: Sentence, column: str, values: Sequence[str], is_predicted: list[bool]) -> None:
         cells = sentence.column(column)

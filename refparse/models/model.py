@@ -63,12 +63,13 @@ class Model:
 def save_model(model: Model, directory: Path, packs: bool = False) -> None:
     """Array files are named by their content, so until the manifest is replaced the old model stays whole.
 
-    With `packs`, the networks' weights are rounded to 8 bits.
+    With `packs`, the networks' weights and the word vectors are rounded to 8 bits.
     """
     stored_manifest(directory)  # refuses to replace somebody else's
     model = model.without_private_words()
     vocabulary = _fields_of(model.vocabulary)
-    vocabulary["vectors"] = _store(directory, "vectors", {"vectors": model.vocabulary.vectors})
+    vectors = {"vectors": model.vocabulary.vectors}
+    vocabulary["vectors"] = _store(directory, "vectors", array_files.packed(vectors) if packs else vectors)
     networks: dict[str, dict[str, Any]] = {}
     for name, (network, weights, dev) in model.networks.items():
         file_name = _store(directory, name, array_files.packed(weights) if packs else weights)
@@ -169,7 +170,7 @@ def _model_of(manifest: dict[str, Any], directory: Path) -> Model:
 
 def _vocabulary_of(entry: dict[str, Any], directory: Path) -> Vocabulary:
     path = directory / entry["vectors"]
-    arrays = array_files.read_arrays(path)
+    arrays = array_files.unpacked(array_files.read_arrays(path))
     vocabulary = replace(Vocabulary(**entry), vectors=arrays["vectors"])
     shape = (FIRST_ROW + len(vocabulary.pretrained), vocabulary.vectors.shape[-1])
     array_files.check_fit(path, arrays, {"vectors": np.broadcast_to(0.0, shape)})

@@ -15,7 +15,7 @@ from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import Dropout
 from refparse.transitions.arc_eager import Actions, GoldTrees
 
-# For each column that a network predicts, "tags" or "feats": its logits, indexed [token, value].
+# For each column that a network predicts, "tags", "feats" or "lemmas": its logits, indexed [token, value].
 ColumnLogits = dict[str, np.ndarray]
 
 

@@ -74,6 +74,20 @@ def encoded(record: EncoderRecord, sentences: Sequence[Sequence[str]]) -> list[n
     return np.split(word_vectors.astype(np.float16), sentence_ends[:-1])
 
 
+def whole_word_embeddings(record: EncoderRecord) -> tuple[list[str], np.ndarray]:
+    """The words that the encoder reads as one piece, and their input embeddings, indexed [word, unit]."""
+    encoder = _recorded(record)
+    pieces = sorted(set(encoder.tokenizer.get_vocab().values()) - set(encoder.tokenizer.all_special_ids))
+    spellings = [encoder.tokenizer.decode([piece]).strip() for piece in pieces]
+    piece_of = {
+        word: piece
+        for word, piece, as_a_word in zip(spellings, pieces, encoder.pieces_of(spellings))
+        if as_a_word == [piece] and word.isprintable() and word.split() == [word]
+    }
+    table = encoder.network.get_input_embeddings().weight.detach().numpy()
+    return list(piece_of), table[list(piece_of.values())]
+
+
 @dataclass
 class _Encoder:
     tokenizer: Any
@@ -124,7 +138,7 @@ class _Encoder:
             with torch.inference_mode():
                 output = self.network(padded.clamp(min=0), attention_mask=is_text, output_hidden_states=True)
             lowest = math.ceil(len(output.hidden_states) * LOWEST_LAYER / HIGHEST_LAYER)
-            means = torch.stack(output.hidden_states[lowest:]).mean(0).numpy()  # [text, position, unit]
+            means = torch.stack(output.hidden_states[lowest:]).float().mean(0).numpy()  # [text, piece, unit]
             for row, vectors in zip(rows, means):
                 found[row] = vectors[len(self.opening) :][: len(parts[row])]
         return [found[row] for row in range(len(parts))]

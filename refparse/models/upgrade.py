@@ -39,7 +39,7 @@ def current_manifest(stored: dict[str, Any]) -> dict[str, Any]:
     """The content of a `model.json`, with every key that the current format has."""
     if stored["format"] == MODEL_FORMAT:
         return stored
-    unset = {"feats": [], "lifts": False, "encoder": {}, "lacks": [], "unknown_share": 0.0}
+    unset = {"feats": [], "lemmas": [], "lifts": False, "encoder": {}, "lacks": [], "unknown_share": 0.0}
     vocabulary = unset | stored["vocabulary"]
     manifest = {"betas": {}, "punct": "keep", "no_spaces": False} | stored
     manifest["vocabulary"] = vocabulary

@@ -12,6 +12,7 @@ import numpy as np
 from refparse.corpus.sentences import EMPTY, Analysis
 from refparse.corpus.spacing import composed
 from refparse.corpus.trees import ROOT
+from refparse.models.lemma_rules import LemmaRule, rule_name
 from refparse.models.privacy import storable
 from refparse.runtime.errors import log
 from refparse.transitions.arc_eager import Actions
@@ -35,6 +36,7 @@ class Tokens(NamedTuple):
     tags: np.ndarray  # [token]
     pretrained: np.ndarray  # [token]
     feats: np.ndarray  # [token]
+    lemmas: np.ndarray  # [token]: the row of each lemma's rule, which only training has
     contextual: np.ndarray  # [word, unit], with no ROOT: an encoder's vectors
     # In training, the columns ("tags", "feats") that the network must predict here and may not read.
     hidden_columns: tuple[str, ...] = ()
@@ -48,6 +50,7 @@ class Inputs(NamedTuple):
     tags: np.ndarray  # [token]
     vectors: np.ndarray  # [token, unit]; no units without pretrained vectors
     feats: np.ndarray  # [token]
+    lemmas: np.ndarray  # [token]
     contextual: np.ndarray  # [token, unit]; no units without an encoder
     hidden_columns: Sequence[tuple[str, ...]]  # for each sentence
 
@@ -138,9 +141,10 @@ class Vocabulary:
     # [row, unit]: FIRST_ROW rows of zeros, and then one for each of `pretrained`.
     vectors: np.ndarray = field(default_factory=lambda: np.zeros((FIRST_ROW, 0), np.float32))
     feats: list[str] = field(default_factory=list)  # whole FEATS cells
+    lemmas: list[str] = field(default_factory=list)  # the names of the rules that make them
     lifts: bool = False  # whether labels mark the arcs that were lifted
     encoder: dict[str, Any] = field(default_factory=dict)  # its record, as `pretrained.py` describes it
-    lacks: list[str] = field(default_factory=list)  # which of "tags" and "feats" its latest treebank lacked
+    lacks: list[str] = field(default_factory=list)  # the predicted columns that its latest treebank lacked
     unknown_share: float = 0.0  # of the words in new text that is like the training set
 
     @staticmethod
@@ -170,15 +174,19 @@ class Vocabulary:
         return Actions(np.isin(self.labels, self.root_labels), np.isin(self.labels, self.word_labels))
 
     @cached_property
+    def lemma_rules(self) -> list[LemmaRule]:
+        return [LemmaRule.named(name) for name in self.lemmas]
+
+    @cached_property
     def _rows(self) -> dict[str, dict[str, int]]:
         """By the name of a list, each item's row."""
         return {
             name: {composed(item): row for row, item in enumerate(getattr(self, name), FIRST_ROW)}
-            for name in ("words", "features", "tags", "feats", "pretrained")
+            for name in ("words", "features", "tags", "feats", "lemmas", "pretrained")
         }
 
     def can_predict(self, column: str) -> bool:
-        """Whether a network that learned the "tags" or the "feats" had any to learn from."""
+        """Whether a network that learned the "tags", "feats" or "lemmas" had any to learn from."""
         return column not in self.lacks and any(cell != EMPTY for cell in getattr(self, column))
 
     def knows(self, word: str) -> bool:
@@ -196,6 +204,7 @@ class Vocabulary:
             tags=self._cell_rows("tags", sentence),
             pretrained=self._pretrained_rows(words),
             feats=self._cell_rows("feats", sentence),
+            lemmas=self._lemma_rows(words, sentence.lemmas),
             contextual=no_vectors if sentence.contextual is None else sentence.contextual,
         )
 
@@ -217,6 +226,13 @@ class Vocabulary:
         rows = self._rows[column]
         return _after_root(rows.get(composed(cell), UNKNOWN_ROW) for cell in cells)
 
+    def _lemma_rows(self, words: list[str], lemmas: Sequence[str]) -> np.ndarray:
+        if not (lemmas and self.lemmas):
+            return _after_root([UNKNOWN_ROW] * len(words))
+        rows = self._rows["lemmas"]
+        names = map(rule_name, words, map(composed, lemmas))
+        return _after_root(rows.get(name, UNKNOWN_ROW) for name in names)
+
     def _pretrained_rows(self, words: list[str]) -> np.ndarray:
         rows = self._rows["pretrained"]
         return _after_root(rows.get(word) or rows.get(word.lower(), UNKNOWN_ROW) for word in words)
@@ -232,6 +248,7 @@ class Vocabulary:
             tags=joined("tags"),
             vectors=self.vectors[joined("pretrained")],
             feats=joined("feats"),
+            lemmas=joined("lemmas"),
             contextual=self._standardised(joined("contextual"), lengths=sizes - 1),
             hidden_columns=[tokens.hidden_columns for tokens in sentences],
         )

@@ -76,6 +76,7 @@ def extended(old: Vocabulary, new: Vocabulary) -> Vocabulary:
         features=_union(old.features, new.features),
         tags=_union(old.tags, new.tags),
         feats=_union(old.feats, new.feats),
+        lemmas=_union(old.lemmas, new.lemmas),
         word_labels=_union(old.word_labels, new.word_labels),
         root_labels=_union(new.root_labels, old.root_labels),
         lifts=old.lifts or new.lifts,

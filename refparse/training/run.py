@@ -33,8 +33,11 @@ from refparse.training.treebank import Treebank
 MANY_CROSS = 0.1  # the share of non-projective sentences above which --non-projective is advised
 
 
-def run_training(options: Mapping[str, Any]) -> Path:
-    """The one way in, for the command and for `train_model`. Returns the model's directory."""
+def run_training(options: Mapping[str, Any], changes: Mapping[str, Mapping[str, Any]] = {}) -> Path:
+    """The one way in, for the command and for `train_model`. Returns the model's directory.
+
+    `changes` are to the recipes of some networks, such as {"scorer": {"dropout": 0.1}}.
+    """
     given = checked_options(options)
     asked = TrainingOptions(**given)
     directory = Path(asked.model)
@@ -44,6 +47,8 @@ def run_training(options: Mapping[str, Any]) -> Path:
     with locked_folder(directory):
         state = RunState(directory, asked.resume, asked.overwrite)
         plan = make_plan(given, state.resumed)
+        for name, fields in changes.items():
+            plan.recipes[name] = plan.recipes[name]._replace(**fields)
         TrainingRun(plan, state).run()
     return directory
 
@@ -172,15 +177,22 @@ class TrainingRun:
             lines.append("many of these trees have crossing arcs; to build them, give --non-projective")
         return "\n".join(lines)
 
+    @property
+    def _learns_lemmas(self) -> bool:
+        """The networks of a run that an earlier release began have no layer for them."""
+        return self.plan.learns_tags and not self.old_run
+
     def _vocabulary(self) -> Vocabulary:
         options = self.options
         vocabulary = replace(self.train.vocabulary(), lifts=self.plan.lifts)
-        vocabulary.lacks = [column for column in ("tags", "feats") if not self.train.has(column)]
+        vocabulary.lacks = [column for column in ("tags", "feats", "lemmas") if not self.train.has(column)]
         if self.old_run:
             words = self.train.every("words")
             vocabulary = upgrade.vocabulary_of_old_run(self.old_run.begun_in_format, vocabulary, words)
         if self.plan.learns_tags:
             vocabulary.feats = sorted(set(self.train.every("feats")))
+        if self._learns_lemmas:
+            vocabulary.lemmas = self.train.lemma_rules()
         if self.plan.source:
             return extended(self.plan.source.vocabulary, vocabulary)
         if options.embeddings:
@@ -201,6 +213,8 @@ class TrainingRun:
         digests = {"--train": self.train.digest(trees), "--dev": self.dev.digest(trees)}
         if self.plan.learns_tags:
             digests["FEATS in --train"] = self.train.digest(["feats"])
+        if self._learns_lemmas:
+            digests["lemmas in --train"] = self.train.digest(["lemmas"])
         return digests
 
     def _identity(self) -> dict[str, Any]:

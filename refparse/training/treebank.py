@@ -16,6 +16,7 @@ from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.sentences import EMPTY, Analysis, Sentence
 from refparse.corpus.spacing import composed
 from refparse.corpus.trees import MARK, NO_HEAD, ROOT, is_projective, lifted
+from refparse.models.lemma_rules import rules_of
 from refparse.models.vocabulary import Vocabulary
 from refparse.runtime.errors import MAX_WORDS
 from refparse.transitions.arc_eager import NO_LABEL, GoldTree
@@ -36,7 +37,9 @@ class Treebank:
         for sentence in sentences:
             tags = sentence.tags(tag_column)
             heads = sentence.heads(allow_gaps=allow_gaps)
-            analyses.append(Analysis(sentence.words, tags, heads, sentence.labels, sentence.column("feats")))
+            feats = sentence.column("feats")
+            lemmas = sentence.column("lemma")
+            analyses.append(Analysis(sentence.words, tags, heads, sentence.labels, feats, lemmas))
         return Treebank(sentences, analyses)
 
     def __len__(self) -> int:
@@ -50,12 +53,12 @@ class Treebank:
         return [item for analysis in self.analyses for item in getattr(analysis, field)]
 
     def has(self, field: str) -> bool:
-        """Whether any word has something in its "tags", "feats" or "labels"."""
+        """Whether any word has something in its "tags", "feats", "lemmas" or "labels"."""
         return any(cell != EMPTY for analysis in self.analyses for cell in getattr(analysis, field))
 
     def unparsed(self, keeps_tags: bool = True) -> list[Analysis]:
         """The sentences as a parser would be given them."""
-        bare = [each._replace(heads=(), labels=()) for each in self.analyses]
+        bare = [each._replace(heads=(), labels=(), lemmas=()) for each in self.analyses]
         return bare if keeps_tags else [each._replace(tags=(), feats=()) for each in bare]
 
     def set(self, field: str, values: Iterable[Any]) -> None:
@@ -116,6 +119,9 @@ class Treebank:
         labels = chain(*self._known_labels())
         arcs = [(head, label) for head, label in zip(self.every("heads"), labels) if label is not None]
         return Vocabulary.of(map(composed, self.every("words")), self.every("tags"), arcs)
+
+    def lemma_rules(self) -> list[str]:
+        return rules_of(map(composed, self.every("words")), map(composed, self.every("lemmas")))
 
     def gold_trees(self, vocabulary: Vocabulary) -> list[GoldTree]:
         """With each label as its number."""

@@ -164,8 +164,7 @@ def test_one_line_says_whose_tags_were_used(parse, capsys, flags, said):
 
 
 def test_networks_that_learned_tags_read_none_unless_asked(tmp_path):
-    """An encoder's model may be stored with `tags` as gold."""
-    model = replace(load_model(LEARNS_TAGS), tags="gold")
+    model = load_model(LEARNS_TAGS)
     source = saved(tmp_path / "in", TAGGED)
     read = []
     for tags in (None, "gold"):

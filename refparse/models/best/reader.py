@@ -16,7 +16,7 @@ from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, glorot, normal, take_rows
 from refparse.nn.lstm import blstm, blstm_weights
 
-COLUMNS = "tags", "feats"  # each names a field of `Inputs` and of `Vocabulary`, and a table of weights
+COLUMNS = "tags", "feats", "lemmas"  # each names a field of `Inputs` and of `Vocabulary`
 # With no tag to lean on, words must be learned fast. This gain does that, with a residual BLSTM.
 WORD_GAIN = 12
 
@@ -33,10 +33,6 @@ class BlstmReader:
     learns_tags: bool = False
     contextual: int = 0  # the units that a pretrained encoder's vectors are mapped to
 
-    @property
-    def learned_columns(self) -> tuple[str, ...]:
-        return COLUMNS if self.learns_tags else ()
-
     def reader_weights(self, rng: np.random.Generator, vocabulary: Vocabulary) -> Weights:
         word_rows = FIRST_ROW + len(vocabulary.features if self.spelling else vocabulary.words)
         weights = {
@@ -47,8 +43,10 @@ class BlstmReader:
         if self.learns_tags:
             weights["tags"][UNKNOWN_ROW] = 0
             weights["feats"] = normal(rng, FIRST_ROW + len(vocabulary.feats), self.tag, scale=0.1)
-        for column in self.learned_columns:
-            weights |= affine_weights(rng, f"to_{column}", 2 * self.blstm, len(getattr(vocabulary, column)))
+            for column in COLUMNS:
+                values = getattr(vocabulary, column)
+                if values:  # a treebank may have no lemmas
+                    weights |= affine_weights(rng, f"to_{column}", 2 * self.blstm, len(values))
         if self.contextual:
             weights["contextual"] = glorot(rng, len(vocabulary.encoder["mean"]), self.contextual) / 4
         return weights
@@ -77,14 +75,21 @@ class BlstmReader:
         return self.in_context(weights, self.embedded(weights, inputs, dropout), inputs.sizes, dropout)
 
     def logits_from_context(self, weights: Weights, context: np.ndarray) -> ColumnLogits:
-        return {column: affine(weights, f"to_{column}", context) for column in self.learned_columns}
+        return {column: affine(weights, f"to_{column}", context) for column in learned_columns(weights)}
 
     def tag_loss(self, weights: Weights, inputs: Inputs, context: Tensor) -> Tensor:
-        """Σ -log P(each hidden tag and FEATS)."""
+        """Σ -log P(each hidden tag and FEATS, and each lemma whose rule is known)."""
         loss = 0
-        for column in self.learned_columns:
-            hidden = np.flatnonzero(inputs.is_hidden(column))
-            if hidden.size:
-                logits = affine(weights, f"to_{column}", take_rows(context, index=hidden))
-                loss += tagging_loss(logits, getattr(inputs, column)[hidden])
+        for column in learned_columns(weights):
+            rows = getattr(inputs, column)
+            is_asked = rows >= FIRST_ROW if column == "lemmas" else inputs.is_hidden(column)
+            asked = np.flatnonzero(is_asked)
+            if asked.size:
+                logits = affine(weights, f"to_{column}", take_rows(context, index=asked))
+                loss += tagging_loss(logits, rows[asked])
         return loss
+
+
+def learned_columns(weights: Weights) -> list[str]:
+    """Those for which a reader has a layer."""
+    return [column for column in COLUMNS if f"to_{column}.matrix" in weights]

@@ -118,7 +118,7 @@ class BiaffineScorer(BlstmReader, Crf):
             for row, size in enumerate(inputs.sizes)
         ]
         votes = [self.logits_from_context(own, x) for own, x in members]
-        columns = {name: np.sum([vote[name] for vote in votes], axis=0) for name in self.learned_columns}
+        columns = {name: np.sum([vote[name] for vote in votes], axis=0) for name in votes[0]}
         return Scored(scores, columns)
 
     def _label_scores(
