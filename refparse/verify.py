@@ -1,6 +1,6 @@
 """Checks the papers' statements, and refparse's own code, against brute force and against the Coq proofs.
 
-examples:
+example:
   refparse verify
   refparse verify --claim theorem --max-length 5 --details
 """

@@ -4,6 +4,7 @@ import pkgutil
 import re
 from pathlib import Path
 
+from refparse.bundle.verify.faults import Fault, report_on_a_copy
 from refparse.bundle.verify.harness.coq import PUBLISHED
 from refparse.bundle.verify.harness.runner import CLAIMS, chosen
 
@@ -53,3 +54,28 @@ def test_the_theorem_page_has_the_counts_that_the_claims_find():
 def test_the_theorem_page_lists_every_tie_to_the_python():
     listed = [name for (name,), _, _ in names_in("theorem.md", "From Coq to the Python")]
     assert listed == [claim.name for claim in chosen(["proofs"]) if not claim.proved]
+
+
+def test_the_guide_breaks_the_code_as_it_says(tmp_path):
+    guide = (DOCS / "guide-checking.md").read_text("utf-8")
+    old, new = re.search(r"Change\s+`(.+?)` to `(.+?)`", guide).groups()
+    (entry,) = report_on_a_copy(
+        Fault("the guide's", "plain/zhou.py", old, new, "theorem-corrected"), tmp_path
+    )
+    assert entry["verdict"] == "failed"
+    length, case = entry["counterexample"]["length"], entry["counterexample"]["case"].splitlines()[0]
+    assert f"FAILED. Smallest counterexample, of length {length}:\n      {case}\n" in guide
+
+
+def test_the_guide_shows_what_make_prove_prints():
+    guide = (DOCS / "guide-checking.md").read_text("utf-8")
+    proofs = CLAIMS["proofs-theorems"]
+    assert f"(1 of {len(chosen(['proofs']))} claims)" in guide
+    assert f"{proofs.name} ({proofs.paper}; {len(PUBLISHED)} statements)\n    {proofs.statement}." in guide
+
+
+def test_the_example_of_a_new_claim_holds():
+    (code,) = re.findall(r"```python\n(.*?)```", (DOCS / "verification.md").read_text("utf-8"), re.DOTALL)
+    module = {"__package__": "refparse.bundle.verify.claims"}
+    exec(code, module)
+    assert sum(module["mirrored"].check(4)) == 55
