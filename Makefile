@@ -75,7 +75,7 @@ ungreedy: $(READY)
 english: $(READY)
 	@folder="$${MAKE_SETTING_TREEBANKS:-treebanks}/en_ewt"; exec $(BIN)/python -m refparse.train --preset best \
 		--train="$$folder/train.conllu" --dev="$$folder/dev.conllu" --model runs/english --jobs 1 --resume
-	$(BIN)/python -m refparse.recipes.pack runs/english data/english
+	$(BIN)/python -m refparse.recipes.pack runs/english data/english --overwrite
 
 bench: $(READY)
 	@exec $(BIN)/python tests/benchmarks/bench \

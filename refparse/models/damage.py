@@ -37,7 +37,7 @@ def check_manifest(manifest: Mapping[str, Any]) -> None:
 
 def _check_vocabulary(stored: Mapping[str, Any]) -> None:
     for each in fields(Vocabulary):
-        if each.type == list[str] and not _is_list_of_strings(stored[each.name]):
+        if each.type == list[str] and not _is_list_of_strings(stored.get(each.name, [])):
             raise TypeError(f"the vocabulary's {each.name} are not a list of strings")
     if not 0 <= stored["unknown_share"] <= 1:
         raise ValueError("unknown_share is not from 0 to 1")

@@ -5,6 +5,7 @@ The directory may hold the user's own files. Nothing is replaced or deleted unle
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,8 @@ class RunState:
             self._refuse_other_files()
         self._outdated = upgrade.outdated_states(stored["format"], self.folder) if stored else []
         self.resumed = self._read_record() if resume and stored else None
+        if self.resumed and self.resumed.finished and manifest:
+            self._refuse_lost_states(manifest["networks"])
         if self.resumed or overwrite:
             return
         if manifest and resume:
@@ -79,6 +82,12 @@ class RunState:
         if in_the_way:
             advice = "refparse will not replace it, so move it or name another directory"
             raise InputError(f"{in_the_way[0]}: belongs to no run of refparse's; {advice}")
+
+    def _refuse_lost_states(self, networks: Iterable[str]) -> None:
+        """A resumed run makes its model from the checkpoint, so it would drop a network that is not there."""
+        for name in networks:
+            if name != TOKENIZER and not self.checkpoint(name).exists():  # a tokenizer is always made again
+                raise InputError(f"{self.checkpoint(name)}: is missing, so this model cannot be resumed")
 
     def _read_record(self) -> RunRecord:
         path = self.folder / RECORD

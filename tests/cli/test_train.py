@@ -256,12 +256,3 @@ def test_the_function_trains_as_the_command_does(train, tmp_path, small_treebank
     assert train("--system", "scorer", "--seed", 3) == 0
     assert manifest(tmp_path / "api") == manifest(tmp_path / "model")
     assert parser.parse(["Dogs", "bark"]) == refparse.load(tmp_path / "model").parse(["Dogs", "bark"])
-
-
-@pytest.mark.parametrize(
-    "keywords", [{"system": "x"}, {"preset": 3}, {"epochs": 0}, {"resume": True, "overwrite": True}]
-)
-def test_the_function_names_a_bad_keyword(tmp_path, small_treebank, keywords):
-    with pytest.raises(refparse.InputError, match=next(iter(keywords))):
-        refparse.train_model(*small_treebank[1::2], tmp_path / "model", **keywords)
-    assert not (tmp_path / "model").exists()

@@ -12,7 +12,10 @@ import pytest
 
 TOP = Path(__file__).parents[2]
 # The other pages' commands need a compiler, a peer or a licensed corpus, and have tests of their own.
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("parsing", "explain", "training", "ungreedy"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("parsing", "explain", "training", "models", "ungreedy")),
+]
 PAGES += ["docs/guide-checking.md", "docs/verification.md"]
 
 

@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 from stored.tiny_presets import tiny
 
+import refparse
 from refparse import audit, parse, train
 from refparse.corpus.dependency_files import read_treebank
 from refparse.models.array_files import read_arrays
@@ -118,3 +120,46 @@ def test_a_newer_or_damaged_trace_is_refused(tmp_path, capsys, damage, message):
     (trace := tmp_path / "trace.jsonl").write_text(damage((FOLDERS[0] / "trace.jsonl").read_text()))
     assert audit.main(["trace", str(trace), f"--model={FOLDERS[0] / 'model'}"]) == 2
     assert message in capsys.readouterr().err
+
+
+@each_format
+def test_a_resumed_run_saves_no_word_that_was_seen_once(folder, tmp_path, monkeypatch):
+    counts = Counter(word.lower() for sentence in read_treebank(TREES) for word in sentence.words)
+    model = shutil.copytree(folder / "model", tmp_path / "model")
+    assert resume(model, monkeypatch) == 0
+    kept = set(load_model(model).vocabulary.words) - {""}  # an SVM's model keeps their places
+    assert kept == {word for word, count in counts.items() if count > 1} != set(counts)
+    assert resume(model, monkeypatch) == 0  # now from the checkpoint that this release has written
+
+
+@each_format
+def test_leaving_out_rare_words_changes_nothing_for_the_others(folder, tmp_path):
+    stored = load_model(folder / "model")
+    save_model(stored, tmp_path)
+    common = [word for word in load_model(tmp_path).vocabulary.words if word]
+    words = [*common, "unseen", *reversed(common)]
+    for system in stored.systems:
+        before, after = (refparse.load(each, system=system) for each in (folder / "model", tmp_path))
+        assert before.parse(words) == after.parse(words)
+        if system == "scorer":
+            np.testing.assert_array_equal(before.scores(words), after.scores(words))
+
+
+def test_an_old_record_of_training_loses_its_paths(tmp_path, monkeypatch):
+    model = shutil.copytree(HERE / "format-3" / "model", tmp_path / "model")
+    starts = json.loads((model / "checkpoint" / "train.json").read_text())
+    starts[0] |= {"source": "/home/ann/model", "encoder": "C:\\ann\\bert", "dev": {"name": "/dev/fd/63"}}
+    (model / "checkpoint" / "train.json").write_text(json.dumps(starts))
+    assert resume(model, monkeypatch) == 0
+    first, *later = json.loads((model / "train.json").read_text())
+    assert [first[key]["name"] for key in ("source", "encoder", "dev")] == ["model", "bert", "63"]
+    assert len(later) == len(starts)
+
+
+def test_an_old_checkpoint_remembers_no_spaces(tmp_path, monkeypatch):
+    model = shutil.copytree(HERE / "format-3" / "model", tmp_path / "model")
+    folder = model / "checkpoint"
+    (folder / "tokenizer-spaced.state.npz").rename(folder / "tokenizer-unspaced.state.npz")
+    assert resume(model, monkeypatch) == 0
+    assert load_model(model).no_spaces
+    assert [path.name for path in folder.glob("tokenizer*")] == ["tokenizer.state.npz"]

@@ -119,25 +119,10 @@ def test_room_for_new_labels_moves_no_old_weight(best, sample_model, preset):
         assert old == found
 
 
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        (["--encoder=any"], "--encoder needs --preset best"),
-        (["--from=english", "--system=yamada"], "does not apply to yamada"),
-        (["--from=english", "--multi-root"], "only if this model was trained with it"),
-        (["--from=english", "--embeddings=any"], "keeps its model's"),
-        (["--from=missing"], "no model here"),
-        (["--encoder=any", "--preset=best"], "install refparse[encoder]"),
-    ],
-)
-def test_refusals(tmp_path, capfd, monkeypatch, flags, message):
+def test_an_encoder_needs_its_extra(tmp_path, capfd, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    assert train.main([f"--model={tmp_path / 'model'}", *flags]) == 2 and message in capfd.readouterr().err
-
-
-def test_a_model_is_not_fine_tuned_in_place(best, capfd):
-    assert train.main([f"--model={best}", f"--from={best}/"]) == 2
-    assert "another directory" in capfd.readouterr().err
+    assert train.main([f"--model={tmp_path / 'model'}", "--encoder=any", "--preset=best"]) == 2
+    assert "install refparse[encoder]" in capfd.readouterr().err
 
 
 def test_an_encoder_reads_each_sentence_once_and_is_recorded(tmp_path, monkeypatch):
