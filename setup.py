@@ -32,7 +32,7 @@ setup(
         "ud": ["udtools"],
         "build": ["build"],
         "encoder": ["transformers>=4.42", "torch"],
-        "examples": ["nltk", "scikit-learn", "torch"],
+        "examples": ["conllu", "nltk", "scikit-learn", "torch"],
         "lint": ["ruff", "mypy"],
         "mutate": ["cosmic-ray>=8.4", "coverage>=7.10", "pytest>=8", "hypothesis"],
         "plot": ["matplotlib>=3.7"],

@@ -7,12 +7,12 @@ example:
 
 import argparse
 from collections.abc import Sequence
+from io import StringIO
 from typing import TYPE_CHECKING
 
 from refparse.cli import Arguments, add_system_flags, default_model, model_files, run_command
 from refparse.corpus.sentences import Analysis
 from refparse.corpus.text_files import STANDARD_STREAM, text_output
-from refparse.corpus.typed_text import words_of
 from refparse.inference.request import Request
 from refparse.models.systems import SCORER, is_svm
 from refparse.runtime.errors import InputError, log
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.add_model()
 
     add = arguments.add_argument_group("the words and their tags").add_argument
-    add("--split-punctuation", action="store_true", help="split the sentence further than at spaces")
+    add("--split-punctuation", action="store_true", help="let the tokenizer find the sentence's words")
     add("--raw", action="store_true", help="read running text, and explain its first sentence")
     add("--with-tags", metavar="'TAG ...'", help="one for each word (default: the model's own)")
 
@@ -78,17 +78,14 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _words(pipeline: "Pipeline", text: str) -> Sequence[str]:
-    from refparse.inference.raw_text import raw_sentences
-    from refparse.inference.reading import given_of
+    from refparse.inference.reading import given_of, split_text
 
-    words: Sequence[str]
-    if pipeline.request.raw:
-        sentences = list(raw_sentences(pipeline.model, [text], "the text"))
-        words = given_of(pipeline, sentences[0]).words if sentences else []
-        if len(sentences) > 1:
-            log.info("explaining the first of %d sentences", len(sentences))
-    else:
-        words = words_of(text, pipeline.request.split_punctuation)
+    source = "the text"
+    lines = StringIO(text, newline="") if pipeline.request.raw else [text]
+    sentences = list(split_text(pipeline, lines, source))
+    if len(sentences) > 1:
+        log.info("explaining the first of %d sentences", len(sentences))
+    words = given_of(pipeline, sentences[0].as_conllu(source)).words if sentences else []
     if not words:
         raise InputError('give a sentence, as in: refparse explain "The dog sleeps ."')
     if len(words) > MAX_WORDS:

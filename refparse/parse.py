@@ -31,7 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     add = arguments.add_argument_group("text as input, in place of CoNLL-U").add_argument
     add("--raw", action="store_true", help="read running text, and find its sentences and words")
     add("--text", action="store_true", help="read one sentence a line, and split it at spaces")
-    add("--split-punctuation", action="store_true", help="with --text, split further than at spaces")
+    add("--split-punctuation", action="store_true", help="with --text, let the tokenizer find the words")
+    add("--offsets", action="store_true", help="write each token's place in the text, as TokenRange")
 
     add = arguments.add_argument_group("what is read and written").add_argument
     add("--tags", choices=TAG_SOURCES, help="use the input's tags, or the model's own (default: as trained)")

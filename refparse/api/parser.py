@@ -1,7 +1,6 @@
 """`refparse.load()`, and the parser that it returns."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from io import StringIO
 from os import PathLike
 from pathlib import Path
@@ -9,17 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from refparse.api.arguments import Heads, Strings, checked_sentence, checked_sentences
-from refparse.api.results import Parse, parse_of
+from refparse.api.results import Origin, Parse, parse_of
 from refparse.bundle import ENGLISH
 from refparse.charts.scores import checked_count
 from refparse.charts.semirings import MAX
 from refparse.corpus.sentences import Analysis
 from refparse.inference.building import build
-from refparse.inference.raw_text import raw_sentences
+from refparse.inference.raw_text import split_running_text
+from refparse.inference.reading import words_to_read
 from refparse.inference.request import Request
 from refparse.models.model import Model, load_model
 from refparse.models.systems import SCORER, SYSTEMS
-from refparse.models.tokenizer import plain
 from refparse.models.vocabulary import warn_of_unknowns
 from refparse.runtime.errors import InputError
 
@@ -55,7 +54,7 @@ class Parser:
     def parse(self, words: Strings, tags: Strings | None = None, *, heads: Heads | None = None) -> Parse:
         """One sentence's tree."""
         (found,) = self._parsed([checked_sentence(words, tags, heads)])
-        return parse_of(found)
+        return parse_of(found, Origin(self._model.tag_column))
 
     def parse_many(
         self,
@@ -65,22 +64,27 @@ class Parser:
         heads: Iterable[Heads | None] | None = None,
     ) -> list[Parse]:
         """A tree for each sentence, in order. Far faster than one call for each."""
-        return [parse_of(found) for found in self._parsed(checked_sentences(sentences, tags, heads))]
+        parses = enumerate(self._parsed(checked_sentences(sentences, tags, heads)), 1)
+        return [parse_of(found, Origin(self._model.tag_column, number)) for number, found in parses]
 
     def parse_text(self, text: str) -> list[Parse]:
         """A tree for each sentence that the model's tokenizer finds in running text."""
         if not isinstance(text, str):
             raise InputError(f"text must be a string, not {type(text).__name__}")
-        sentences = list(raw_sentences(self._model, StringIO(text, newline=""), "text"))
-        parses = self.parse_many([plain(word) for word in sentence.words] for sentence in sentences)
-        return [replace(parse, words=sentence.words) for parse, sentence in zip(parses, sentences)]
+        sentences = list(split_running_text(self._model, StringIO(text, newline=""), "text"))
+        given = [Analysis(words_to_read(self._model, sentence.words)) for sentence in sentences]
+        return [
+            parse_of(found, Origin(self._model.tag_column, written=sentence))
+            for found, sentence in zip(self._parsed(given), sentences)
+        ]
 
     def k_best(
         self, words: Strings, k: int, tags: Strings | None = None, *, heads: Heads | None = None
     ) -> list[Parse]:
         """The scorer's k likeliest trees, best first. The list is shorter where fewer exist."""
         (best,) = self._parsed([checked_sentence(words, tags, heads)], k_best=checked_count(k))
-        return [parse_of(found) for found in (best, *best.runners_up)]
+        trees = enumerate([best, *best.runners_up], 1)
+        return [parse_of(found, Origin(self._model.tag_column, rank=rank)) for rank, found in trees]
 
     def scores(self, words: Strings, tags: Strings | None = None) -> np.ndarray:
         """The scorer's [head, dependent] matrix. Each arc has its best label, if the scorer has labels."""

@@ -1,9 +1,22 @@
 """What a `Parser` returns."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from refparse.corpus.sentences import Analysis
+from refparse.corpus.spacing import WrittenSentence, form_of, sentence_of_words
 from refparse.display.tree_picture import tree_svg
+from refparse.inference.writing import write_tree
+from refparse.runtime.errors import InputError
+
+
+class Origin(NamedTuple):
+    """What it takes to write a parse, besides its columns."""
+
+    tag_column: str = "upos"
+    number: int = 1  # among the sentences that were given together
+    rank: int = 1  # among the k best
+    written: WrittenSentence | None = None  # if it was found in a text
 
 
 @dataclass(frozen=True)
@@ -23,13 +36,40 @@ class Parse:
     # The scorer's probability of the whole tree, or None unless it is one of the k best.
     probability: float | None = field(default=None, repr=False, compare=False)
 
+    # From `parse_text`: the sentence as the text has it, and each word's (start, end) in the whole text.
+    text: str | None = field(default=None, repr=False, compare=False)
+    spans: list[tuple[int, int]] | None = field(default=None, repr=False, compare=False)
+
+    _origin: Origin = field(default=Origin(), repr=False, compare=False)
+
+    def to_conllu(self, *, offsets: bool = False, confidence: bool = False) -> str:
+        """What `refparse parse` writes for this sentence, with `--offsets` or `--confidence` if asked."""
+        origin = self._origin
+        if offsets and origin.written is None:
+            raise InputError("offsets need a text to count in, so only a parse from parse_text has them")
+        if confidence and self.confidences is None:
+            raise InputError("confidences come from the scorer, which this parse's system lacks")
+        if not self.words:
+            return ""
+        written = origin.written or sentence_of_words(self.words, origin.number)
+        sentence = written.as_conllu("text", offsets)
+        for column, cells in ((origin.tag_column, self.tags), ("feats", self.feats)):
+            if cells:
+                sentence.set_column(column, [form_of(cell) for cell in cells])
+        tree = Analysis(self.words, heads=self.heads, labels=self.labels, probability=self.probability)
+        if confidence:
+            tree = tree._replace(confidences=self.confidences)
+        write_tree(sentence, tree, origin.rank)
+        return sentence.text()
+
     def _repr_svg_(self) -> str | None:
         return tree_svg(self.words, self.tags, self.heads, self.labels) if self.words else None
 
 
-def parse_of(found: Analysis) -> Parse:
+def parse_of(found: Analysis, origin: Origin) -> Parse:
+    written = origin.written
     return Parse(
-        words=list(found.words),
+        words=written.words if written else list(found.words),
         heads=list(found.heads),
         labels=list(found.labels),
         tags=list(found.tags),
@@ -37,4 +77,7 @@ def parse_of(found: Analysis) -> Parse:
         lemmas=list(found.lemmas),
         confidences=found.confidences,
         probability=found.probability,
+        text=written.text if written else None,
+        spans=written.spans if written else None,
+        _origin=origin,
     )

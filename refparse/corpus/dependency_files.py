@@ -6,10 +6,8 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from refparse.corpus.sentences import CONLL, EMPTY, HEADER, MALT, NAMES, Layout, Sentence
-from refparse.corpus.spacing import sentence_of_tokens, spaced
 from refparse.corpus.text_files import MAX_LINE_LENGTH, name_of, numbered_lines
-from refparse.corpus.typed_text import words_of
-from refparse.runtime.errors import MAX_LINES, MAX_WORDS, InputError, log
+from refparse.runtime.errors import MAX_LINES, InputError, log
 
 _Path = str | Path
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")
@@ -40,15 +38,6 @@ def stream_treebank(path: _Path, columns: str | None = None, limit: int = MAX_LI
 
 def read_treebank(path: _Path, columns: str | None = None, limit: int = MAX_LINES) -> list[Sentence]:
     return list(stream_treebank(path, columns, limit))
-
-
-def read_typed_text(path: _Path, splits_punctuation: bool = False) -> Iterator[Sentence]:
-    """One sentence a line."""
-    lines = ((number, line) for number, line in numbered_lines(path) if line.strip())
-    for count, (number, line) in enumerate(lines, 1):
-        if len(words := words_of(line, splits_punctuation, at_most=MAX_WORDS + 1)) > MAX_WORDS:
-            raise _too_long(f"{name_of(path)}:{number}", MAX_WORDS, "words", "a line break")
-        yield sentence_of_tokens(list(spaced(words, line, number)), count, name_of(path))
 
 
 class _Reader:
@@ -121,9 +110,9 @@ class _Reader:
             self.warned.add(message)
 
 
-def _too_long(place: str, limit: int, units: str, ending: str = "a blank line") -> InputError:
+def _too_long(place: str, limit: int, units: str) -> InputError:
     cause = f"a sentence of {limit + 1:,} {units} or more is past the limit of {limit:,}"
-    return InputError(f"{place}: {cause}; {ending} must end each sentence")
+    return InputError(f"{place}: {cause}; a blank line must end each sentence")
 
 
 def _filled(cells: list[str]) -> int:

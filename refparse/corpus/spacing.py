@@ -1,14 +1,17 @@
-"""Tokens and the spaces between them, as CoNLL-U records them."""
+"""Tokens and the spaces between them, as a text has them and as CoNLL-U records them."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from refparse.corpus.sentences import EMPTY, Sentence, sentence_of
+from refparse.corpus.sentences import EMPTY, Sentence
 
+BYTE_ORDER_MARK = "\ufeff"
 _TEXT = "# text = "
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
+_BLANK_LINE = re.compile(r"(?:\n|\r(?!\n))[^\r\n]*[\r\n]|\u2029")
 composed = partial(unicodedata.normalize, "NFC")  # an accent is the same whether it was saved apart or not
 
 
@@ -17,50 +20,135 @@ class Token(NamedTuple):
     spaces: str  # after it
     words: Sequence[str] = ()  # of a multiword token
     line: int = 0
+    start: int = 0  # in characters from the start of the text
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def all_words(self) -> Sequence[str]:
+        return self.words or [self.text]
+
+    @property
+    def ends_paragraph(self) -> bool:
+        return _BLANK_LINE.search(self.spaces) is not None
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """Each word's start and end. Words that are no slices of the token all have the token's."""
+        are_slices = "".join(self.all_words) == self.text
+        start = self.start
+        for word in self.all_words:
+            yield (start, start + len(word)) if are_slices else (self.start, self.end)
+            start += len(word)
 
 
-def tokens_of(sentence: Sentence) -> Iterator[Token]:
-    """Spaced as its `# text` is, or failing that as `SpaceAfter=No` says."""
-    text = next((line.removeprefix(_TEXT) for line in sentence.lines if line.startswith(_TEXT)), "")
-    words, last = sentence.words, 0
-    forms, cells = sentence.multiword_tokens(), sentence.multiword_tokens("misc")
-    for first, (word, cell) in enumerate(zip(words, sentence.column("misc")), 1):
-        if first > last:
-            last, form = forms.get(first, (first, word))
-            rest = text[len(form) :] if text.startswith(form) else ""
-            is_spaced = rest[0].isspace() if rest else "SpaceAfter=No" not in cells.get(first, (0, cell))[1]
-            text = rest.lstrip()
-            yield Token(form, " " * is_spaced, words[first - 1 : last] if last > first else ())
+class WrittenSentence(NamedTuple):
+    """A sentence as it stands in a text."""
+
+    tokens: Sequence[Token]
+    number: int  # from 1
+    spaces_before: str = ""  # only the text's first sentence has any
+    starts_paragraph: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        """With the text's own characters."""
+        return [word for token in self.tokens for word in token.all_words]
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return [span for token in self.tokens for span in token.spans()]
+
+    @property
+    def text(self) -> str:
+        """The slice of the text from its first word to its last."""
+        *others, last = self.tokens
+        return "".join(token.text + token.spaces for token in others) + last.text
+
+    def as_conllu(self, source: str, offsets: bool = False) -> Sentence:
+        """With nothing but its words and their spacing. `offsets` adds each token's `TokenRange`."""
+        sentence = Sentence(source, self.tokens[0].line)
+        if self.starts_paragraph:
+            sentence.lines.append("# newpar")
+        text = "".join(form_of(token.text) + (" " if token.spaces else "") for token in self.tokens)
+        sentence.lines += [f"# sent_id = {self.number}", _TEXT + composed(text).rstrip()]
+        spaces_before = self.spaces_before
+        for token in self.tokens:
+            _add_token(sentence, token, _misc(token, spaces_before, offsets))
+            spaces_before = ""
+        return sentence
 
 
-def spaced(words: Sequence[str], text: str, line: int) -> Iterator[Token]:
-    """`words` are all of `text` but its spaces."""
-    end = 0
-    for word in words:
-        end = text.index(word, end) + len(word)
-        yield Token(word, " " * (not text[end : end + 1].strip()), line=line)
+def sentence_of_words(words: Sequence[str], number: int) -> WrittenSentence:
+    """As if they had been typed with a space after each."""
+    return WrittenSentence([Token(word, " ") for word in words], number)
 
 
-def sentence_of_tokens(tokens: Sequence[Token], number: int, source: str, before: str = "") -> Sentence:
-    """CoNLL-U must be in NFC, so a token that was not keeps its own characters in MISC."""
-    words = [composed(word) for token in tokens for word in token.words or [token.text]]
-    sentence, first = sentence_of(words, source, tokens[0].line), 0
-    text = composed("".join(token.text + " " * bool(token.spaces) for token in tokens))
-    sentence.lines, sentence.offsets = [f"# sent_id = {number}", _TEXT + text.rstrip()], []
-    for token in tokens:
-        rows, form = sentence.rows[first : first + (len(token.words) or 1)], composed(token.text)
-        misc = [f"SpacesBefore={_escaped(before)}"] if before and not first else []
-        if token.spaces != " ":
-            misc.append(f"SpacesAfter={_escaped(token.spaces)}" if token.spaces else "SpaceAfter=No")
-        if form != token.text:
-            misc.append(f"Typed={_escaped(token.text)}")
-        row = [f"{first + 1}-{first + len(rows)}", form, *EMPTY * 8] if token.words else rows[0]
-        row[-1], first = "|".join(misc) or EMPTY, first + len(rows)
-        sentence.lines += map("\t".join, [row, *rows] if token.words else rows)
-        sentence.offsets += range(len(sentence.lines) - len(rows), len(sentence.lines))
-    return sentence
+def form_of(word: str) -> str:
+    """As CoNLL-U must have it: in NFC, and with one plain space wherever it holds any."""
+    return composed(" ".join(word.split())) or EMPTY
+
+
+def _add_token(sentence: Sentence, token: Token, misc: str) -> None:
+    def row_of(number: object, word: str, misc: str) -> list[str]:
+        return [str(number), form_of(word), *[EMPTY] * 7, misc]
+
+    if token.words:
+        numbers = f"{len(sentence) + 1}-{len(sentence) + len(token.words)}"
+        sentence.lines.append("\t".join(row_of(numbers, token.text, misc)))
+        misc = EMPTY
+    for word in token.all_words:
+        row = row_of(len(sentence) + 1, word, misc)
+        sentence.rows.append(row)
+        sentence.offsets.append(len(sentence.lines))
+        sentence.lines.append("\t".join(row))
+
+
+def _misc(token: Token, spaces_before: str, offsets: bool) -> str:
+    """What it takes to rebuild the text. A byte-order mark is no part of that."""
+    spaces_before = spaces_before.replace(BYTE_ORDER_MARK, "")
+    spaces_after = token.spaces.replace(BYTE_ORDER_MARK, "")
+    attributes = []
+    if spaces_before:
+        attributes.append(f"SpacesBefore={_escaped(spaces_before)}")
+    if not spaces_after:
+        attributes.append("SpaceAfter=No")
+    elif spaces_after != " ":
+        attributes.append(f"SpacesAfter={_escaped(spaces_after)}")
+    if form_of(token.text) != token.text:
+        attributes.append(f"Typed={_escaped(token.text)}")
+    if offsets:
+        attributes.append(f"TokenRange={token.start}:{token.end}")
+    return "|".join(attributes) or EMPTY
 
 
 def _escaped(text: str) -> str:
-    codes = (rf"\u{ord(c):04X}" if c <= "\uffff" else rf"\U{ord(c):08X}" for c in text)
-    return "".join(_ESCAPES.get(c, c if "!" <= c <= "~" else code) for c, code in zip(text, codes))
+    return "".join(map(_escape, text))
+
+
+def _escape(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if "!" <= character <= "~":
+        return character
+    code = ord(character)
+    return rf"\u{code:04X}" if code <= 0xFFFF else rf"\U{code:08X}"
+
+
+def tokens_of(sentence: Sentence) -> Iterator[Token]:
+    """A treebank's tokens, spaced as its `# text` is, or failing that as `SpaceAfter=No` says."""
+    text = next((line.removeprefix(_TEXT) for line in sentence.lines if line.startswith(_TEXT)), "")
+    words = sentence.words
+    multiword_forms = sentence.multiword_tokens()
+    multiword_miscs = sentence.multiword_tokens("misc")
+    last = 0
+    for first, (word, misc) in enumerate(zip(words, sentence.column("misc")), 1):
+        if first <= last:  # its multiword token is done
+            continue
+        last, form = multiword_forms.get(first, (first, word))
+        _, misc = multiword_miscs.get(first, (first, misc))
+        rest = text.removeprefix(form) if text.startswith(form) else ""
+        is_spaced = rest[0].isspace() if rest else "SpaceAfter=No" not in misc
+        text = rest.lstrip()
+        yield Token(form, " " if is_spaced else "", words[first - 1 : last] if last > first else ())

@@ -73,7 +73,8 @@ def numbered_lines(
                 raise InputError(f"{name_of(path)}:{number}: longer than {MAX_LINE_LENGTH:,} characters")
             text = line if keeps_endings else bare
             # Files joined by `cat` have a byte-order mark where each of them began.
-            yield number, text.removeprefix("\ufeff")
+            # A reader that keeps the endings counts characters, so it needs all but the first.
+            yield number, text if keeps_endings and number > 1 else text.removeprefix("\ufeff")
 
 
 @contextmanager

@@ -1,49 +1,67 @@
-"""Sentences from running text, by a model's tokenizer, a batch at a time."""
+"""From text to sentences, by a model's tokenizer. The text is read as it is needed, so it may be endless.
+
+Its way is: lines (`corpus.line_breaks`), pieces (`models.pieces`), tokens, and sentences.
+"""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import islice
 
-from refparse.corpus.sentences import Analysis, Sentence
-from refparse.corpus.spacing import Token, sentence_of_tokens
-from refparse.inference.one_network import annotated
-from refparse.models.model import Model
+from refparse.bundle import ENGLISH
+from refparse.corpus.line_breaks import CERTAIN, Line, judged_lines
+from refparse.corpus.spacing import Token, WrittenSentence
+from refparse.corpus.typed_text import check_line_length
+from refparse.inference.sentence_ends import sentences_of, with_final_stop
+from refparse.inference.tokens import FoundToken, found_tokens
+from refparse.models.model import Model, load_model
 from refparse.models.systems import TOKENIZER
-from refparse.models.tokenizer import NOTHING, SENTENCE, SPELLED_OUT, WORD, Tokenizer, windows
-from refparse.runtime.errors import InputError, check_length
+from refparse.models.tokenizer import Tokenizer
+from refparse.runtime.errors import InputError, log, most_words
 
-WINDOWS_TOGETHER = 500
+LONGEST_SENTENCE = 200  # in words, of those that it finds: parsing takes time in the cube of the length
 
 
-def raw_sentences(model: Model, lines: Iterable[str], source: str) -> Iterator[Sentence]:
-    """`lines` have their endings."""
-    if not (trained := model.networks.get(TOKENIZER)) or not isinstance(trained.network, Tokenizer):
+def split_running_text(
+    model: Model, lines: Iterable[str], source: str, beam: int = 1
+) -> Iterator[WrittenSentence]:
+    """The tokenizer finds the sentences and their words. `lines` have their endings."""
+    if TOKENIZER not in model.networks:
         raise InputError(
             "this model has no tokenizer for raw text; repeat its train command with --resume, on a treebank "
-            "that records spaces or with --no-spaces, or give it words that are split already"
+            "that records spaces or with --no-spaces, or give it one sentence a line"
         )
-    pieces = trained.network.pieces(lines)
-    before, number, tokens, words, count = next(pieces).spaces, 0, list[Token](), [""], 0
-    for piece, read, ending in _endings(replace(model, vocabulary=trained.network.vocabulary), pieces):
-        words[-1] += piece.text
-        if ending == WORD and read == read.rstrip():
-            words.append("")
-        elif ending != NOTHING or read != read.rstrip():
-            text = "".join(words)
-            if ending.endswith(SPELLED_OUT) and (known := trained.network.spelled_out.get(text.lower())):
-                words = [known[0].capitalize() if text[0].isupper() else known[0], *known[1:]]
-            tokens.append(Token(text, piece.spaces, words if len(words) > 1 else (), piece.line))
-            words, count = [""], count + len(words)
-            check_length(count, f"{source}:{tokens[0].line}")
-        if ending.startswith(SENTENCE) or read.endswith("\n"):
-            yield sentence_of_tokens(tokens, number := number + 1, source, before)
-            before, tokens, count = "", [], 0
+    spaces_before, tokens = _tokenized(model, judged_lines(lines))
+    longest = min(LONGEST_SENTENCE, most_words(beam))
+    starts_paragraph = True
+    for number, sentence in enumerate(sentences_of(tokens, source, longest), 1):
+        yield WrittenSentence(sentence, number, spaces_before, starts_paragraph)
+        spaces_before = ""
+        starts_paragraph = sentence[-1].ends_paragraph
 
 
-def _endings(model: Model, pieces: Iterable[Token]) -> Iterator[tuple[Token, str, str]]:
-    """Each piece, as it was read, and what the tokenizer says that it ends."""
-    remaining = windows(pieces)
-    while some := list(islice(remaining, WINDOWS_TOGETHER)):
-        found = annotated(model, model.networks[TOKENIZER], [Analysis(read) for _, read, _ in some])
-        for (window, read, part), each in zip(some, found):
-            yield from zip(window[part], read[part], each.tags[part])
+def split_each_line(model: Model, lines: Iterable[str], source: str) -> Iterator[WrittenSentence]:
+    """Each line is a sentence, and the tokenizer finds its words. `lines` have their endings."""
+    if TOKENIZER not in model.networks:
+        log.warning("warning: this model has no tokenizer, so the bundled English one splits the words")
+        model = load_model(ENGLISH)
+    _, tokens = _tokenized(model, (Line(text, CERTAIN) for text in lines))
+    held: list[FoundToken] = []
+    count = 0
+    for found in tokens:
+        held.append(found)
+        check_line_length(len(held), f"{source}:{found.token.line}")
+        if found.last_piece.break_after == CERTAIN:
+            count += 1
+            *others, last = map(_plainly_spaced, with_final_stop(held))
+            yield WrittenSentence([*others, last._replace(spaces=" ")], count)  # even if no line feed follows
+            held = []
+
+
+def _plainly_spaced(token: Token) -> Token:
+    return token._replace(spaces=" ") if token.spaces else token
+
+
+def _tokenized(model: Model, lines: Iterable[Line]) -> tuple[str, Iterator[FoundToken]]:
+    """The spaces that the text starts with, and its tokens."""
+    tokenizer, weights, _ = model.networks[TOKENIZER]
+    assert isinstance(tokenizer, Tokenizer)
+    pieces = tokenizer.pieces(lines)
+    return next(pieces).spaces, found_tokens(tokenizer, weights, pieces)

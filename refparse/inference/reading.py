@@ -1,14 +1,16 @@
 """The way in: from a file to sentences, and from each sentence to what the networks are given of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from refparse.corpus.dependency_files import read_sentences, read_typed_text
+from refparse.corpus.dependency_files import read_sentences
 from refparse.corpus.sentences import EMPTY, Analysis, Sentence
+from refparse.corpus.spacing import WrittenSentence, form_of
 from refparse.corpus.text_files import name_of, numbered_lines
-from refparse.corpus.typed_text import warn_of_glued_punctuation
+from refparse.corpus.typed_text import split_at_spaces, warn_of_glued_punctuation
+from refparse.corpus.typography import as_known
 from refparse.inference.pipeline import Pipeline
-from refparse.inference.raw_text import raw_sentences
-from refparse.models.tokenizer import plain
+from refparse.inference.raw_text import split_each_line, split_running_text
+from refparse.models.model import Model
 from refparse.models.vocabulary import warn_of_unknowns
 from refparse.runtime.errors import MAX_WORDS, InputError, check_length
 
@@ -16,12 +18,25 @@ from refparse.runtime.errors import MAX_WORDS, InputError, check_length
 def read_input(pipeline: Pipeline, path: str) -> Iterator[Sentence]:
     """The file's sentences, read in the form that the request names."""
     request = pipeline.request
-    if request.raw:
-        lines = (line for _, line in numbered_lines(path, keeps_endings=True))
-        return raw_sentences(pipeline.model, lines, name_of(path))
-    if request.text:
-        return read_typed_text(path, request.split_punctuation)
-    return read_sentences(path, request.columns, MAX_WORDS)
+    if not (request.raw or request.text):
+        return read_sentences(path, request.columns, MAX_WORDS)
+    source = name_of(path)
+    lines = (line for _, line in numbered_lines(path, keeps_endings=True))
+    return (sentence.as_conllu(source, request.offsets) for sentence in split_text(pipeline, lines, source))
+
+
+def split_text(pipeline: Pipeline, lines: Iterable[str], source: str) -> Iterator[WrittenSentence]:
+    """The sentences and words of a text, found as the request says. `lines` have their endings."""
+    if pipeline.request.raw:
+        return split_running_text(pipeline.model, lines, source, pipeline.request.width)
+    if pipeline.request.split_punctuation:
+        return split_each_line(pipeline.model, lines, source)
+    return split_at_spaces(lines, source)
+
+
+def words_to_read(model: Model, found_words: Iterable[str]) -> list[str]:
+    """Words that the tokenizer found, as the networks are given them."""
+    return [as_known(form_of(word), model.vocabulary.knows) for word in found_words]
 
 
 def given_of(pipeline: Pipeline, sentence: Sentence) -> Analysis:
@@ -32,7 +47,9 @@ def given_of(pipeline: Pipeline, sentence: Sentence) -> Analysis:
     if request.confidence and not sentence.has("misc"):
         raise InputError(f"{place}: with no MISC column, there is no room for --confidence")
 
-    words = [plain(word) for word in sentence.words] if request.raw else sentence.words
+    words = sentence.words
+    if request.raw or request.split_punctuation:
+        words = words_to_read(pipeline.model, words)
     given = Analysis(words, place=place)
     if reads_tags(pipeline):
         tags = _unless_empty(_tags(pipeline, sentence))
@@ -69,7 +86,7 @@ def _unless_empty(cells: list[str]) -> list[str]:
 
 def warn_of_odd_input(pipeline: Pipeline, sentences: Sequence[Analysis]) -> None:
     vocabulary = pipeline.model.vocabulary
-    if pipeline.request.text:
+    if pipeline.request.text and not pipeline.request.split_punctuation:
         warn_of_glued_punctuation((word for each in sentences for word in each.words), vocabulary.knows)
     without_gaps = [each._replace(tags=[tag for tag in each.tags if tag != EMPTY]) for each in sentences]
     warn_of_unknowns(vocabulary, without_gaps)

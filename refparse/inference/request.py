@@ -40,6 +40,7 @@ class Request:
     plain: bool = False
 
     # What comes with the tree.
+    offsets: bool = False
     confidence: bool = False
     k_best: int | None = None
     trace: bool = False
@@ -74,6 +75,8 @@ class Request:
             raise InputError("--raw finds the words itself; leave out --split-punctuation")
         if self.split_punctuation and not self.text:
             raise InputError("--split-punctuation needs --text")
+        if self.offsets and not (self.text or self.raw):
+            raise InputError("--offsets needs a text to count in: give --raw or --text")
         if self.text or self.raw:
             if self.columns:
                 raise InputError("--columns needs a file in columns, not --text or --raw")

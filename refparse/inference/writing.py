@@ -28,11 +28,7 @@ class Writer:
         self._forget_the_old_tree(sentence)
         for rank, tree in enumerate([parse, *parse.runners_up], 1):
             copy = sentence.copy() if parse.runners_up else sentence
-            copy.set_tree(tree.heads, tree.labels)
-            if tree.confidences is not None:
-                copy.set_misc(CONFIDENCE, [f"{confidence:.4f}" for confidence in tree.confidences])
-            if tree.probability is not None:
-                _write_rank(copy, rank, tree.probability)
+            write_tree(copy, tree, rank)
             yield copy
 
     def _write_predictions(self, sentence: Sentence, given: Analysis, parse: Analysis) -> None:
@@ -74,6 +70,14 @@ class Writer:
         if self.empty_nodes:
             nodes = f"{self.empty_nodes:,} empty node{'' if self.empty_nodes == 1 else 's'}"
             log.warning("warning: the enhanced graph described the old trees; it is gone, with its %s", nodes)
+
+
+def write_tree(sentence: Sentence, tree: Analysis, rank: int) -> None:
+    sentence.set_tree(tree.heads, tree.labels)
+    if tree.confidences is not None:
+        sentence.set_misc(CONFIDENCE, [f"{confidence:.4f}" for confidence in tree.confidences])
+    if tree.probability is not None:
+        _write_rank(sentence, rank, tree.probability)
 
 
 def _write_rank(sentence: Sentence, rank: int, probability: float) -> None:

@@ -1,34 +1,40 @@
-"""Finds words and sentences: a tagger of the characters at which a word could end.
+"""The network that finds words and sentences. It tags each piece of a text with what that piece ends."""
 
-A word seldom ends between two letters, so the text is read in pieces that keep most letters together.
-"""
-
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from refparse.corpus.spacing import Token
+from refparse.corpus.line_breaks import CERTAIN, LIKELY, Line
+from refparse.corpus.sentences import Analysis
+from refparse.corpus.typography import with_plain_marks
+from refparse.models.pieces import WHOLE_WORDS, Piece, pieces_of
 from refparse.models.tagger import Tagger
 from refparse.models.vocabulary import Vocabulary, spelling_features
 from refparse.nn.autodiff import Weights
 
-# What a piece ends. With SPELLED_OUT, its token stands for other words, as French `du` does for `de le`.
-NOTHING, WORD, TOKEN, SENTENCE, SPELLED_OUT = "nothing", "word", "token", "sentence", "+"
+# What a piece may end. A token is what is written as one, and may be several words, as `don't` is.
+NOTHING = "nothing"
+WORD = "word"  # but not its token
+TOKEN = "token"
+SENTENCE = "sentence"
+SPELLED_OUT = "+"  # added where the token stands for other words, as French `du` does for `de le`
 ENDINGS = [NOTHING, WORD, TOKEN, SENTENCE, TOKEN + SPELLED_OUT, SENTENCE + SPELLED_OUT]
-WINDOW, MARGIN = 80, 8  # in pieces: a paragraph is read in windows, whose margins are context alone
-_BLANK_LINE = re.compile(r"(?:\n|\r(?!\n))[^\r\n]*[\r\n]|\u2029")
-_UNSEEN, _MARK = "\0", "\1"  # they stand in for classes of characters that `re` lacks
-_SPACES = rf"(?P<spaces>[\s{_UNSEEN}\u200d]+)"
-_RUN = rf"(?P<letters>[^\W\d_]+(?:[{_UNSEEN}{_MARK}]+[^\W\d_]*)*)|\d+"
-_ADDRESS = r"(?:https?://|www\.)[!-~]*[A-Za-z0-9/]|(?a:\b\w[\w.+-]{,63}@[\w-]+(?:\.[\w-]+)+)"
-_INITIALS = r"\b[A-Za-z]{1,2}\.(?:[A-Za-z]\.)+"
-_CHARACTER = r"[\U0001f1e6-\U0001f1ff]{2}|\S"  # a flag is two
-_ATTACHED = rf"(?:[{_UNSEEN}{_MARK}]|\u200d\S?)*"  # a zero-width joiner makes one emoji of two
+
+WINDOW = 80  # pieces that are read together
+MARGIN = 8  # pieces at a window's edge that are context alone, since the next window has them too
+WINDOWS_TOGETHER = 100
+LONGEST_READ = 40  # characters of a piece
+ANY_ADDRESS = "<address>"  # all are read alike, so no model learns or stores one
+_DASHES = str.maketrans({"–": "-", "—": "--", "―": "--"})
+
+
+class Window(NamedTuple):
+    pieces: list[Piece]
+    own: slice  # the part that is no margin
 
 
 @dataclass(frozen=True)
@@ -37,77 +43,104 @@ class Tokenizer(Tagger):
 
     feature: int = 24
     lstm: int = 48
-    cuts_anywhere: bool = False  # as a language without spaces needs
-    seams: list[str] = field(default_factory=list)  # else it cuts letters only after the first of a seam
+    cuts_anywhere: bool = False  # between any two letters, as a language without spaces needs
+    # Else letters are cut only at a seam: three characters, after the first of which training saw a word end.
+    seams: list[str] = field(default_factory=list)
     features: list[str] = field(default_factory=list)
-    spelled_out: dict[str, list[str]] = field(default_factory=dict)  # by token, in lower case
+    spelled_out: dict[str, list[str]] = field(default_factory=dict)  # each such token's words, in lower case
+    spaces_in_words: bool = False  # whether a word may go on past a space, as in Vietnamese
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return _PieceVocabulary([], self.features, ENDINGS, ["root"], ["dep"])
+        kind = _SyllableVocabulary if self.spaces_in_words else _PieceVocabulary
+        return kind([], self.features, ENDINGS, ["root"], ["dep"])
 
     def initial_weights(self, rng: np.random.Generator, vocabulary: Vocabulary) -> Weights:
         return super().initial_weights(rng, self.vocabulary)
 
-    def pieces(self, lines: Iterable[str]) -> Iterator[Token]:
-        """All of the text. The first piece is empty, and has the spaces that the text starts with."""
-        kept_whole = [_ADDRESS, _INITIALS, *[_RUN] * (not self.cuts_anywhere), _CHARACTER]
-        pattern = re.compile(f"{_SPACES}|(?:{'|'.join(kept_whole)}){_ATTACHED}")
-        text, spaces, place, seams = "", list[str](), 1, set(self.seams)
-        for number, line in enumerate(lines, 1):
-            marked = line.translate({ord(c): _stand_in(c) for c in set(line)})
-            for match in pattern.finditer(marked):
-                first, last = match.span()
-                if match.lastgroup == "spaces":
-                    spaces.append(line[first:last])
-                    continue
-                inner = range(first + 1, last) if match.lastgroup == "letters" else ()
-                cuts = [i for i in inner if marked[i - 1 : i + 2].lower() in seams]
-                for start, end in pairwise([first, *cuts, last]):
-                    yield Token(text, "".join(spaces), (), place)
-                    text, spaces, place = line[start:end], [], number
-        yield Token(text, "".join(spaces), (), place)
+    def pieces(self, lines: Iterable[Line]) -> Iterator[Piece]:
+        return pieces_of(lines, self.cuts_anywhere, set(self.seams))
+
+    def reading(self, piece: Piece) -> str:
+        """The piece as the network reads it, then any space, or a line feed where a sentence must end."""
+        text = piece.text[:LONGEST_READ]
+        if piece.kind == "address":
+            text = ANY_ADDRESS
+        elif not self.cuts_anywhere:  # with no spaces, only its shape shows whether a quote opens or closes
+            text = with_plain_marks(text).translate(_DASHES)
+        if piece.break_after == CERTAIN:
+            return text + "\n"
+        return text + " " if piece.spaces else text
+
+    def may_join(self, piece: Piece, following: Piece) -> bool:
+        """Whether two pieces can be in one word."""
+        if piece.kind in WHOLE_WORDS or following.kind in WHOLE_WORDS:
+            return False
+        return not piece.spaces or (self.spaces_in_words and piece.break_after < LIKELY)
+
+    def scored(self, weights: Weights, pieces: Iterable[Piece]) -> Iterator[tuple[list[Piece], np.ndarray]]:
+        """The pieces a batch at a time, with their logits, indexed [piece, ending]."""
+        remaining = windows_of(pieces)
+        while windows := list(islice(remaining, WINDOWS_TOGETHER)):
+            readings = [Analysis([self.reading(piece) for piece in window.pieces]) for window in windows]
+            inputs = self.vocabulary.inputs([self.vocabulary.tokens(r, spelling=True) for r in readings])
+            by_window = np.split(self.logits(weights, inputs), inputs.roots[1:])
+            own_rows = [rows[1:][window.own] for rows, window in zip(by_window, windows)]  # row 0 is ROOT's
+            own_pieces = [piece for window in windows for piece in window.pieces[window.own]]
+            yield own_pieces, np.concatenate(own_rows)
 
 
-def _stand_in(character: str) -> str:
-    if character in "´’":
-        return "'"
-    kind = unicodedata.category(character)
-    if kind in ("Cc", "Cf") and character != "\u200d":
-        return " " if character.isspace() or character == "\u200b" else _UNSEEN
-    is_part = "\U0001f3fb" <= character <= "\U0001f3ff" or "\u1160" <= character <= "\u11ff"
-    return _MARK if kind[0] == "M" or is_part else character  # of an emoji, or of a Hangul syllable
-
-
-def plain(word: str) -> str:
-    """As it is meant: an acute accent is an apostrophe, and a soft hyphen is nothing."""
-    return word.replace("´", "'").replace("\xad", "")
-
-
-def windows(pieces: Iterable[Token]) -> Iterator[tuple[list[Token], list[str], slice]]:
-    """Each window's pieces, those as the network reads them, and the part that is no margin."""
-    window, read, start = list[Token](), list[str](), 0
-    for piece, following in pairwise(chain(pieces, [None])):
-        assert piece
-        ends = not following or _BLANK_LINE.search(piece.spaces)
+def windows_of(pieces: Iterable[Piece]) -> Iterator[Window]:
+    """Each piece is in the `own` part of one window. None goes past a place where a sentence must end."""
+    window: list[Piece] = []
+    start = 0
+    for piece in pieces:
         window.append(piece)
-        read.append(plain(piece.text[:40]).replace("’", "'") + ("\n" if ends else " " * bool(piece.spaces)))
-        if ends or len(window) == WINDOW:
-            yield window, read, slice(start, None if ends else -MARGIN)
-            start = 0 if ends else MARGIN
-            window, read = window[len(window) - 2 * start :], read[len(read) - 2 * start :]
+        if piece.break_after == CERTAIN:
+            yield Window(window, slice(start, None))
+            window = []
+            start = 0
+        elif len(window) == WINDOW:
+            yield Window(window, slice(start, -MARGIN))
+            window = window[-2 * MARGIN :]
+            start = MARGIN
 
 
-_spelling = lru_cache(20_000)(spelling_features)
+class _Spelling(NamedTuple):
+    word: str
+    shape: str
+    last_two: str
+    last_three: str
+
+
+@lru_cache(20_000)
+def _spelling_of(text: str) -> _Spelling:
+    word, shape, *_, last_two, last_three, _ = spelling_features(text)
+    return _Spelling(word, shape, last_two, last_three)
 
 
 class _PieceVocabulary(Vocabulary):
+    pairs_across_spaces = False
+
     def spelling(self, words: Sequence[str]) -> list[list[str]]:
-        """Of each piece: its spelling, its shape with the next one's, and what is written against it."""
-        found, own = [], [_spelling(piece.rstrip()) for piece in (*words, "", "")]
-        for piece, (word, shape, *_, two, three, _), after, third in zip(words, own, own[1:], own[2:]):
-            space = piece[len(piece.rstrip()) :]
-            pair, size = "" if space else word + after[0], min(len(word), 7)
-            joined = [f"{shape}{space}{after[1]}", f"+{pair}", f"+{pair}:{pair and third[1][:3]}"]
-            found.append([word, two, three, f"{size}{shape}{space}", *joined])
-        return found
+        """The features of each piece's reading: its own spelling, and how it meets the next two."""
+        spellings = [_spelling_of(reading.rstrip()) for reading in (*words, "", "")]
+        features = []
+        for reading, own, second, third in zip(words, spellings, spellings[1:], spellings[2:]):
+            space = reading[len(reading.rstrip()) :]
+            size = min(len(own.word), 7)
+            pair = ""
+            after_pair = ""
+            if not space or self.pairs_across_spaces:
+                pair = own.word + space + second.word
+                after_pair = third.shape[:3]
+            alone = [own.word, own.last_two, own.last_three, f"{size}{own.shape}{space}"]
+            together = [f"{own.shape}{space}{second.shape}", f"+{pair}", f"+{pair}:{after_pair}"]
+            features.append(alone + together)
+        return features
+
+
+class _SyllableVocabulary(_PieceVocabulary):
+    """Where words hold spaces, the pair on both sides of a space tells most."""
+
+    pairs_across_spaces = True

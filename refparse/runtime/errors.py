@@ -21,9 +21,13 @@ USUAL_BEAM = 8
 MAX_BEAM = 1024
 
 
+def most_words(beam: int = 1) -> int:
+    """In a sentence. Each hypothesis of a beam holds its own charts, so a wide beam lowers the limit."""
+    return min(MAX_WORDS, round(MAX_WORDS * (USUAL_BEAM / beam) ** 0.5))
+
+
 def check_length(words: int, place: str, beam: int = 1) -> None:
-    """Each hypothesis of a beam holds its own charts, so a wide beam lowers the limit."""
-    limit = min(MAX_WORDS, round(MAX_WORDS * (USUAL_BEAM / beam) ** 0.5))
+    limit = most_words(beam)
     if words > limit:
         when = f" at --beam {beam}" if limit < MAX_WORDS else ""
         raise InputError(f"{place}: a sentence of {words:,} words is past the limit of {limit:,}{when}")

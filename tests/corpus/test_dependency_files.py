@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from treebank_text import conllu, malt, saved, with_heads
 
-from refparse.corpus.dependency_files import read_sentences, read_treebank, read_typed_text
+from refparse.corpus.dependency_files import read_sentences, read_treebank
 from refparse.runtime.errors import InputError
 
 ODD = [("#", "#", "#", 2, "dep"), ("_", "NN", "NN", 0, "ROOT"), ("10 000", "CD", "CD", 2, "num")]
@@ -115,12 +115,6 @@ def test_bad_heads_are_fine_to_read_and_refused_by_line_to_use(tmp_path, write, 
 def test_malformed_files_are_refused_by_line(tmp_path, text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read_treebank(saved(tmp_path / "f", text))
-
-
-def test_tokenised_text_names_each_word_by_its_line(tmp_path):
-    sentences = list(read_typed_text(saved(tmp_path / "f", "\ufeff# a  b\r\n \r\n我\u3000来\t了")))
-    assert [sentence.words for sentence in sentences] == [["#", "a", "b"], ["我", "来", "了"]]
-    assert sentences[1].place(3).endswith("f:3")
 
 
 CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\0\t\r\n \ufeff"), min_size=1, max_size=4)

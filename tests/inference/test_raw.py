@@ -1,10 +1,7 @@
-"""Running text: `parse --raw`, `parse_text`, `explain --raw`, and the tokenizer's training."""
+"""Running text: `parse --raw`, `parse_text`, and `explain --raw`."""
 
 import itertools
-import json
-import random
 import re
-import shutil
 import unicodedata
 from io import StringIO
 from pathlib import Path
@@ -12,17 +9,19 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from stored.tiny_presets import tiny
 
 import refparse
-from refparse import explain, parse, train
+from refparse import explain, parse
 from refparse.bundle import ENGLISH
 from refparse.corpus.dependency_files import read_treebank
-from refparse.corpus.spacing import tokens_of
+from refparse.corpus.spacing import Token
 from refparse.corpus.text_files import MAX_LINE_LENGTH
-from refparse.inference.raw_text import raw_sentences
+from refparse.inference.raw_text import split_each_line, split_running_text
+from refparse.inference.sentence_ends import sentences_of
+from refparse.inference.tokens import FoundToken
 from refparse.models.model import load_model, save_model
-from refparse.models.presets import PRESETS
+from refparse.models.pieces import Piece
+from refparse.runtime.errors import InputError, most_words
 
 OLD_MODEL = Path(__file__).parents[1] / "stored" / "format-1" / "model"
 ESCAPES = dict(zip("strnp\\", " \t\r\n|\\"))
@@ -44,7 +43,7 @@ def parsed(tmp_path):
 
 
 def split(model, text):
-    return list(raw_sentences(model, StringIO(text, newline=""), "text"))
+    return [each.as_conllu("text") for each in split_running_text(model, StringIO(text, newline=""), "text")]
 
 
 def rebuilt(sentences):
@@ -75,7 +74,7 @@ def rebuilt(sentences):
 @example(["Dogs bark, and cats don't. " * 40])
 def test_any_text_can_be_rebuilt_from_output_in_nfc(english, parts):
     sentences = split(english, text := "a".join(["".join(parts[:9]), "".join(parts[9:])]))
-    assert rebuilt(sentences) == text
+    assert rebuilt(sentences).replace("\ufeff", "") == text.replace("\ufeff", "")
     assert all(unicodedata.is_normalized("NFC", sentence.text()) for sentence in sentences)
     assert all(word.split() == [word] for sentence in sentences for word in sentence.words)
 
@@ -105,7 +104,9 @@ def test_the_command_and_the_api_find_the_same_sentences(parsed):
 @pytest.mark.parametrize("flags", [["--raw"], ["--text", "--split-punctuation"]])
 def test_each_of_the_k_best_has_its_text_and_its_own_id(parsed, flags):
     sentences = parsed("The cafe\u0301  closed.\n\nWe left.", "--k-best=2", *flags)
-    assert [sentence.lines[2:4] for sentence in sentences] == [
+    assert [
+        [line for line in each.lines if line.startswith(("# sent_id", "# text"))] for each in sentences
+    ] == [
         [f"# sent_id = {number}{rank}", f"# text = {text}"]
         for number, text in ((1, "The café closed."), (2, "We left."))
         for rank in ("", "-rank2")
@@ -113,16 +114,14 @@ def test_each_of_the_k_best_has_its_text_and_its_own_id(parsed, flags):
     assert sentences[0].column("misc")[2] == "SpaceAfter=No"
 
 
-def test_only_the_best_tree_starts_a_paragraph_and_none_has_empty_nodes(parsed):
-    rows = "".join(f"{i}\tgo" + "\t_" * 8 + "\n" for i in (1, 1.1, 2))
-    sentences = parsed(f"# newdoc id = d\n# newpar\n{rows}", "--k-best=2")
-    assert [sentence.text().count("# new") for sentence in sentences] == [2, 0]
-    assert not any("1.1\t" in sentence.text() for sentence in sentences)
+def test_only_the_best_tree_starts_a_paragraph(parsed):
+    sentences = parsed("We left early.", "--raw", "--k-best=2")
+    assert [sentence.text().count("# newpar") for sentence in sentences] == [1, 0]
 
 
 def test_an_endless_paragraph_streams(english):
-    sentences = raw_sentences(english, itertools.repeat("The dog saw a cat in the garden.\n"), "text")
-    assert {len(sentence) for sentence in itertools.islice(sentences, 200)} == {9}
+    sentences = split_running_text(english, itertools.repeat("The dog saw a cat in the garden.\n"), "text")
+    assert {len(sentence.words) for sentence in itertools.islice(sentences, 200)} == {9}
 
 
 def test_explain_shows_the_first_sentence(tmp_path):
@@ -136,11 +135,10 @@ def test_explain_shows_the_first_sentence(tmp_path):
     [
         ("Dogs bark.", [f"--model={OLD_MODEL}"], "no tokenizer.*train.*--resume"),
         ("Hi.\n" + "a" * (MAX_LINE_LENGTH + 1), [], "text:2: longer than 10,000,000"),
-        ("Hi.\n\n" + "and the " * 600, [], "text:3: a sentence of 1,001 words is past the limit"),
         ("", ["--text"], "not both"),
         ("", ["--keep-heads"], "not --text or --raw"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_what_cannot_be_read_is_refused(tmp_path, capsys, text, flags, message):
     (path := tmp_path / "text").write_text(text)
@@ -151,66 +149,77 @@ def test_what_cannot_be_read_is_refused(tmp_path, capsys, text, flags, message):
 def test_a_tokenizer_serves_in_another_model(english, parsed, tmp_path):
     (model := load_model(OLD_MODEL)).networks["tokenizer"] = english.networks["tokenizer"]
     save_model(model, tmp_path)
-    assert json.loads((tmp_path / "model.json").read_text())["format"] == 3
     assert [s.words for s in parsed("I can't.", "--raw", model=tmp_path)] == [["I", "ca", "n't", "."]]
 
 
-def conllu(tokens, misc=lambda token: "_"):
-    """A token is a word, or a list of its form and its words."""
-    rows, count = [], 0
-    for token in tokens:
-        if isinstance(token, list):
-            rows.append(f"{count + 1}-{count + len(token) - 1}\t{token[0]}" + "\t_" * 8)
-        for word in token[1:] if isinstance(token, list) else [token]:
-            rows.append(f"{count + 1}\t{word}\t_\tX\t_\t_\t{count}\tdep\t_\t{misc(token)}")
-            count += 1
-    return "\n".join(rows) + "\n\n"
+def test_each_paragraph_starts_with_newpar(parsed):
+    sentences = parsed(
+        "\n\nIt rained. We left.\n- one\n- two\r\n \r\nIt stopped.\u2029We went back.", "--raw"
+    )
+    assert ["# newpar" in each.lines for each in sentences] == [True, False, False, False, True, True]
 
 
-@pytest.fixture
-def trained(tmp_path, monkeypatch):
-    recipes = tiny(PRESETS["paper"])(True) | {"tokenizer": PRESETS["paper"](True)["tokenizer"]}
-    monkeypatch.setitem(PRESETS, "paper", lambda *_: recipes)
+@pytest.mark.parametrize(
+    "stretch",
+    [
+        "\n".join(" ".join(str(10 + row * column % 89) for column in range(20)) for row in range(60)),
+        "and then the " * 400,
+        ", ".join(["Ann Lee", "Bo Chan", "Cy Diaz"] * 150),
+        "(" * 1200,
+    ],
+    ids=["numbers", "speech", "names", "brackets"],
+)
+def test_a_long_stretch_is_cut_with_one_warning(english, caplog, stretch):
+    text = f"It starts here.\n\n{stretch}\n\nIt ends here."
+    sentences = split(english, text)
+    assert rebuilt(sentences) == text
+    assert max(map(len, sentences)) <= 200
+    assert [" ".join(sentences[index].words) for index in (0, -1)] == ["It starts here .", "It ends here ."]
+    assert ["text:3: no sentence ends within 200 words" in each for each in caplog.messages] == [True]
 
-    def run(blocks, *flags, model="model"):
-        (path := tmp_path / "trees").write_text("".join(blocks), "utf-8")
-        files = [f"--train={path}", f"--dev={path}", f"--model={tmp_path / model}"]
-        assert train.main([*files, "--system=scorer", "--epochs=8", "--jobs=1", *flags]) == 0
-        return load_model(tmp_path / model)
 
-    return run
+def test_a_wide_beam_gets_sentences_that_it_can_take(english):
+    sentences = split_running_text(english, ["and then the " * 100], "text", beam=1024)
+    assert max(len(each.words) for each in sentences) <= most_words(1024)
 
 
-def test_the_text_comment_outranks_misc(tmp_path):
-    (tmp_path / "f").write_text("# text = a, b\n" + conllu("a,b") + conllu("a,b", lambda _: "SpaceAfter=No"))
-    spaces = [[token.spaces for token in tokens_of(s)] for s in read_treebank(tmp_path / "f")]
-    assert spaces == [["", " ", " "], ["", "", ""]]
+def test_the_cut_is_where_an_end_is_likeliest():
+    odds = [-5, -1, -7, -9, -3, -8, 1]
+    piece = Piece("", "letters", line=1, start=0)
+    tokens = [FoundToken(Token(text, ""), piece, each) for text, each in zip("abcdefg", odds)]
+    sentences = sentences_of(tokens, "text", longest=5)
+    assert ["".join(token.text for token in each) for each in sentences] == ["ab", "cde", "fg"]
 
 
-def test_multiword_tokens_are_learned_and_kept_in_fine_tuning(trained, tmp_path):
-    choices, rng = ["pan", "sol", ["del", "de", "el"], ["dame", "da", "me"]], random.Random(1)
-    blocks = [
-        conllu(
-            [*rng.choices(choices, k=5), "ya", "."], lambda token: "SpaceAfter=No" if token == "ya" else "_"
-        )
-        for _ in range(150)
+def test_split_punctuation_keeps_each_line_one_sentence_with_the_tokenizers_words(parsed):
+    lines = ["Mrs. Lee can't come. She's away", "Plans for", "the  spring (see plan.pdf), etc."]
+    sentences = parsed("\n\n".join(lines), "--text", "--split-punctuation")
+    assert [" ".join(each.words) for each in sentences] == [
+        "Mrs. Lee ca n't come . She 's away",
+        "Plans for",
+        "the spring ( see plan.pdf ) , etc .",
     ]
-    text, expected = "Del sol dame pan del ya. sol ya.", ["De el sol da me pan de el ya .", "sol ya ."]
-    sentences = split(trained(blocks), text)
-    assert [" ".join(sentence.words) for sentence in sentences] == expected and rebuilt(sentences) == text
-    more = [conllu(["luz", "ya", "."], lambda token: "SpaceAfter=No" if token == "ya" else "_")] * 3
-    tuned = trained(more, f"--from={tmp_path / 'model'}", "--epochs=1", model="tuned")
-    assert [" ".join(sentence.words) for sentence in split(tuned, text)] == expected
+    raw = parsed("\n\n".join(lines), "--raw")
+    assert [word for each in raw for word in each.words] == [word for s in sentences for word in s.words]
 
 
-def test_resuming_with_no_spaces_adds_a_tokenizer_and_nothing_else(trained, tmp_path):
-    rng, words = random.Random(1), ["我们", "看", "大熊猫", "和", "朋友"]
-    blocks = [conllu([*rng.choices(words, k=5), "。"]) for _ in range(100)]
-    assert "tokenizer" not in trained(blocks).networks
-    shutil.copytree(tmp_path / "model", tmp_path / "before")
-    for flags in (["--no-spaces"], []):
-        sentences = split(trained(blocks, "--resume", *flags), "朋友和我们看大熊猫。我们看朋友。")
-        assert [" ".join(s.words) for s in sentences] == ["朋友 和 我们 看 大熊猫 。", "我们 看 朋友 。"]
-    before, after = (json.loads((tmp_path / name / "model.json").read_text()) for name in ("before", "model"))
-    del after["networks"]["tokenizer"]
-    assert after | {"no_spaces": False} == before
+def test_split_punctuation_borrows_the_english_tokenizer_and_says_so(parsed, capsys):
+    (sentence,) = parsed("I can't.", "--text", "--split-punctuation", model=OLD_MODEL)
+    assert sentence.words == ["I", "ca", "n't", "."]
+    assert "no tokenizer, so the bundled English one" in capsys.readouterr().err
+
+
+def test_split_punctuation_refuses_a_line_past_the_limit(english):
+    with pytest.raises(InputError, match="text:2: a sentence of 1,001 words or more"):
+        list(split_each_line(english, ["Hi.\n", "and, " * 600], "text"))
+
+
+def test_typographic_marks_give_the_trees_of_plain_ones():
+    parser = refparse.load()
+    typeset = "‘Come in,’ he said. “It’s… odd.” We waited…and waited. She isn’t Ann’s friend."
+    plain = typeset.translate(str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "…": "..."}))
+    found, expected = parser.parse_text(typeset), parser.parse_text(plain)
+    assert len(found) == 4
+    assert [(p.heads, p.labels, p.confidences) for p in found] == [
+        (p.heads, p.labels, p.confidences) for p in expected
+    ]

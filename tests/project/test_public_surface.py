@@ -57,7 +57,7 @@ FLAGS = {
     "train": f"--train --dev --model {SYSTEM} --preset{{paper,best}} --epochs --seed --jobs "
     "--tags{gold,predicted} --tag-column{upos,xpos} --embeddings --punct{keep,ptb,ctb,unicode} --multi-root "
     "--non-projective --encoder --from --columns --arc-check --no-spaces --resume --overwrite",
-    "parse": f"{PARSING} --columns --plain "
+    "parse": f"{PARSING} --columns --plain --offsets "
     "--text --tags{gold,predicted} --keep-heads --confidence --k-best --beam --jobs "
     "--engine{cubic,literal,printed-theorem,printed-eq8} --search{greedy,pacm,papm} --trace --no-arc-check",
     "explain": f"{PARSING} --html --with-tags",

@@ -1,0 +1,116 @@
+"""Groups tokens into sentences, by the network's odds, the layout of the lines, and a few rules."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from refparse.corpus.abbreviations import SENTENCE_OPENERS, leads_on
+from refparse.corpus.line_breaks import CERTAIN, WRAPPED
+from refparse.corpus.spacing import Token
+from refparse.corpus.typography import with_plain_marks
+from refparse.inference.tokens import FoundToken
+from refparse.models.pieces import Piece
+from refparse.runtime.errors import log
+
+# What a rule adds to the log-odds that a sentence ends, or takes from them.
+WEAK = 2.0
+STRONG = 8.0
+NEVER = -math.inf
+
+_INNER_MARKS = ",;:-–—>|"
+_DAY_OR_ZONE = re.compile(r"[A-Z][a-z]+day|[A-Z]{1,3}T|UTC|Eastern|Central|Pacific")
+_INITIAL = re.compile(r"[A-Z]\.")
+_SMILEY = re.compile(r"[:;]-?[()DP]|[\u2600-\u27bf\U0001f300-\U0001faff].*")
+
+
+def sentences_of(tokens: Iterable[FoundToken], source: str, longest: int) -> Iterator[list[Token]]:
+    """A stretch that reaches `longest` words is cut, with a warning."""
+    held: list[FoundToken] = []  # the sentence so far
+    words = 0
+    has_warned = False  # of this paragraph
+    for found in _with_rules(tokens):
+        held.append(found)
+        words += len(found.token.all_words)
+        while words >= longest:
+            if not has_warned:
+                _warn_of_cut(f"{source}:{held[0].token.line}", longest)
+                has_warned = True
+            cut = _likeliest_cut(held)
+            yield [each.token for each in held[:cut]]
+            held = held[cut:]
+            words = sum(len(each.token.all_words) for each in held)
+        if found.log_odds > 0:
+            yield with_final_stop(held)
+            held = []
+            words = 0
+        if found.token.ends_paragraph:
+            has_warned = False
+
+
+def _warn_of_cut(place: str, longest: int) -> None:
+    cause = f"no sentence ends within {longest} words of here"
+    log.warning("warning: %s: %s, so the text is cut where an end is likeliest", place, cause)
+
+
+def _likeliest_cut(held: list[FoundToken]) -> int:
+    """How many tokens to cut off. The end of a line is favoured, and of equals the last."""
+
+    def merit(count: int) -> tuple[float, int]:
+        last = held[count - 1]
+        ends_line = held[count].token.line > last.token.line
+        return last.log_odds + (WEAK if ends_line else 0), count
+
+    return max(range(1, len(held)), key=merit)
+
+
+def with_final_stop(sentence: list[FoundToken]) -> list[Token]:
+    """Its tokens. Where it ends in an abbreviation, the full stop is the sentence's own, as UD has it."""
+    tokens = [each.token for each in sentence]
+    last = tokens[-1]
+    if sentence[-1].last_piece.kind != "abbreviation" or last.words or not last.text.endswith("."):
+        return tokens
+    word = last._replace(text=last.text[:-1], spaces="")
+    stop = last._replace(text=".", start=word.end)
+    return [*tokens[:-1], word, stop]
+
+
+def _with_rules(tokens: Iterable[FoundToken]) -> Iterator[FoundToken]:
+    for found, following in pairwise(chain(tokens, [None])):
+        assert found
+        yield found._replace(log_odds=_log_odds(found, following.token) if following else CERTAIN)
+
+
+def _log_odds(found: FoundToken, following: Token) -> float:
+    """That a sentence ends between these two."""
+    piece = found.last_piece
+    if piece.break_after == CERTAIN:
+        return CERTAIN
+    if piece.kind == "abbreviation" and leads_on(piece.text):
+        return NEVER
+    if piece.break_after != WRAPPED:
+        return found.log_odds + piece.break_after
+    if piece.is_marker:
+        return NEVER
+    if not piece.spaces:
+        return found.log_odds
+    return found.log_odds + _evidence(found.token.text, piece, with_plain_marks(following.all_words[0]))
+
+
+def _evidence(token: str, piece: Piece, next_word: str) -> float:
+    """What the words on both sides of a space add to the network's log-odds."""
+    if piece.kind == "abbreviation" or _INITIAL.fullmatch(token):
+        if next_word in SENTENCE_OPENERS:
+            return CERTAIN
+        goes_on = next_word[0].islower() or next_word[0].isdigit() or next_word[0] in "(&"
+        is_time = token.lower() in ("a.m.", "p.m.") and _DAY_OR_ZONE.fullmatch(next_word)
+        return -STRONG if goes_on or is_time else 0
+    if _SMILEY.fullmatch(token):
+        return CERTAIN if next_word in SENTENCE_OPENERS else 0
+    if token[-1] in ".!?":
+        return WEAK if next_word[0].isupper() and piece.kind != "ellipsis" else 0
+    if not (token[-1].isalnum() or token[-1] in _INNER_MARKS):
+        return 0
+    # A treebank has sentences with no final mark, mostly where its text has lost a line break.
+    # A writer who sets lines apart has lost none.
+    return -STRONG if piece.is_set_apart else -WEAK / 2
