@@ -22,7 +22,8 @@ _BEFORE_NUMBER = """
 """
 # And these only where the sentence plainly goes on.
 _INSIDE_SENTENCE = """
-    min max sec avg mo mos wk wks pt pts qt pkg doz mi est ed eds resp intl natl admin asst mgr Mon Wed Thu Sat
+    min max sec avg mo mos wk wks pt pts qt pkg doz mi est ed eds resp intl natl admin asst mgr
+    Mon Wed Thu Sat
     Ala Colo Del Ga Ill Ind Kan Ky La Mass Md Miss Mont Neb Nev Ore Pa Va Vt Wash Wis Wyo
 """
 # After an abbreviation's full stop, one of these is no part of a name: it starts a sentence.

@@ -12,7 +12,7 @@ from refparse.corpus.sentences import Sentence, write_sentences
 from refparse.corpus.text_files import text_output
 from refparse.inference.building import build
 from refparse.inference.files import parse_file
-from refparse.inference.raw_text import raw_sentences
+from refparse.inference.raw_text import split_running_text
 from refparse.inference.request import Request
 from refparse.models.model import Model
 from refparse.models.pretrained import whole_word_embeddings
@@ -27,7 +27,8 @@ def new_sentences(teacher: Model, paragraphs: Iterable[str], known: Iterable[Sen
     """The text's sentences, each once, less any that is among `known`."""
     seen = {_letters(sentence) for sentence in known}
     lines = (" ".join(paragraph.split()) + "\n\n" for paragraph in paragraphs)
-    for sentence in raw_sentences(teacher, lines, "the text"):
+    for written in split_running_text(teacher, lines, "the text"):
+        sentence = written._replace(starts_paragraph=False).as_conllu("the text")
         letters = _letters(sentence)
         if len(sentence) in SENTENCE_LENGTHS and letters not in seen:
             seen.add(letters)

@@ -114,7 +114,7 @@ def _example(tokenizer: Tokenizer, window: Window, text: TreebankText) -> Exampl
 def _score_on_dev(tokenizer: Tokenizer, dev: TreebankText, weights: Weights, _: Workers) -> DevScores:
     """The share of the pieces whose ending is found."""
     found = []
-    gold = []
+    gold: list[str] = []
     for pieces, logits in tokenizer.scored(weights, dev.pieces(tokenizer)):
         found += [ENDINGS[column] for column in np.argmax(logits, axis=1)]
         gold += map(dev.ending_of, pieces)

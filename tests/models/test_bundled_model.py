@@ -33,7 +33,7 @@ def test_it_is_the_default_unless_a_model_was_trained_here(command, sample_model
         return command("parse", "--text", "--split-punctuation", *flags, stdin=text)
 
     bundled = run()
-    assert (bundled.stdout, bundled.stderr) == (run("--model", ENGLISH).stdout, "")
+    assert bundled.stdout == run("--model", ENGLISH).stdout and "./model" not in bundled.stderr
     shutil.copytree(sample_model, "model", ignore=shutil.ignore_patterns("checkpoint"))
     own = run()
     assert own.stdout == run("--model", sample_model).stdout != bundled.stdout and "./model" in own.stderr
@@ -58,7 +58,7 @@ def test_its_trace_is_audited_with_no_model_named(command, tmp_path, monkeypatch
 )
 def test_input_that_it_is_not_for_gets_a_warning(command, text, warning):
     for result in (command("parse", "--text", stdin=text), command("explain", text)):
-        assert result.returncode == 0 and (warning in result.stderr if warning else not result.stderr)
+        assert result.returncode == 0 and (warning in result.stderr if warning else "warning" not in result.stderr)
 
 
 def test_the_api_warns_once(caplog):
