@@ -58,7 +58,9 @@ def test_its_trace_is_audited_with_no_model_named(command, tmp_path, monkeypatch
 )
 def test_input_that_it_is_not_for_gets_a_warning(command, text, warning):
     for result in (command("parse", "--text", stdin=text), command("explain", text)):
-        assert result.returncode == 0 and (warning in result.stderr if warning else "warning" not in result.stderr)
+        assert result.returncode == 0 and (
+            warning in result.stderr if warning else "warning" not in result.stderr
+        )
 
 
 def test_the_api_warns_once(caplog):
