@@ -5,22 +5,32 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
 from autograd import grad
 
+from refparse.corpus.sentences import Analysis
+from refparse.metrics.punctuation import KEEP
+from refparse.models.model import Model
 from refparse.models.presets import Recipe
+from refparse.models.systems import READINGS
 from refparse.models.vocabulary import Inputs
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.plain import training as plain
+from refparse.plain import zhou
 from refparse.runtime.errors import log
+from refparse.training.beta_search import choose_mixing
 from refparse.training.lesson import Example, Lesson
 from refparse.training.loop import train_network
+from refparse.training.run_state import RunRecord
+from refparse.training.task import Task
+from refparse.training.treebank import Treebank
 
 from ..harness import tiny_networks as tiny
-from ..harness.claim import Evidence, Mismatch, expect_close, expect_equal, sampled
+from ..harness.claim import Evidence, Mismatch, case, expect_close, expect_equal, sampled
 
 PEAK_RATE = 0.02
 DEV_SCORES = [20.0, 60.0, 60.0, 40.0]  # after each epoch: a rise, a tie and a fall
@@ -119,3 +129,64 @@ def expect_plain_training(count: int, length: int, dev_scores: list[float]) -> i
 def updates(length: int) -> Evidence:
     """Clipping, Adam, the schedule, the average and the epoch that is kept are those of plain/training.py."""
     return Evidence(expect_plain_training(2100 // length, length, DEV_SCORES))
+
+
+def _plain_heads(model: Model, sentences: list[Analysis]) -> dict[plain.Candidate, list[list[int]]]:
+    """Each sentence's heads under each candidate, by zhou.py's `base-global`."""
+    nets = {name: tiny.plain_network(each.network, each.weights) for name, each in model.networks.items()}
+    heads: dict[plain.Candidate, list[list[int]]] = {candidate: [] for candidate in plain.candidates()}
+    for sentence in sentences:
+        f = zhou.arc_scores(nets["scorer"], sentence.words, sentence.tags)
+        for candidate, found in heads.items():
+            parser = zhou.TransitionParser(nets["base"], sentence.words, sentence.tags)
+            tree, _ = zhou.rerank(parser, f, candidate.beta, candidate.reading)
+            found.append(tree)
+    return heads
+
+
+def _write_dev(path: Path, sentences: list[Analysis], trees: list[list[int]]) -> Treebank:
+    with path.open("w", encoding="utf-8") as file:
+        for sentence, heads in zip(sentences, trees):
+            for number, (word, tag, head) in enumerate(zip(sentence.words, sentence.tags, heads), 1):
+                print(number, word, "_", tag, "_", "_", head, "one", "_", "_", sep="\t", file=file)
+            print(file=file)
+    return Treebank.read(path, "upos")
+
+
+def _expect_plain_choice(model: Model, dev: Treebank, heads: dict[plain.Candidate, list[list[int]]]) -> None:
+    gold = np.concatenate([each.heads for each in dev.analyses])
+
+    def uas(candidate: plain.Candidate) -> float:
+        return 100 * np.mean(np.concatenate(heads[candidate]) == gold)
+
+    state: Any = SimpleNamespace(record=RunRecord({}), save=lambda: None)
+    with _without_log():
+        choose_mixing(Task("base-global", model, dev, dev, KEEP), state)
+
+    tried = state.record.mixings["base-global"]["dev"]
+    expect_equal("the candidates", [trial.choice for trial in tried], plain.candidates())
+    expect_close("their UAS", [trial.uas for trial in tried], [uas(each) for each in plain.candidates()])
+    expect_equal("the choice", model.mixings["base-global"], plain.best_candidate(uas, READINGS))
+    for_beams = plain.best_candidate(uas, ["log", "log-sum"])  # a beam sums logarithms
+    expect_equal("the choice for beams", model.beam_mixings["base-global"], for_beams)
+    for reading in READINGS:
+        beta = plain.best_candidate(uas, [reading]).beta
+        expect_equal(f"the β of --reading {reading}", model.betas["base-global"][reading], beta)
+
+
+@sampled("training-beta", "§4.2", "dev sets", usual=4, longest=6, skipped=frozenset({1, 2}))
+def choice_of_beta(length: int) -> Evidence:
+    """Dev chooses the β and the reading that plain/training.py chooses from zhou.py's parses."""
+    rng = np.random.default_rng(length)
+    model = tiny.random_model(rng, "paper", single_root=False)
+    for trained in model.networks.values():
+        trained.dev["epoch"] = 1
+    sentences = tiny.random_sentences(rng, [length, length - 1, length])
+    heads = _plain_heads(model, sentences)
+    # Each different outcome is the gold one in turn, so that each has a candidate to win.
+    outcomes = {str(trees): trees for trees in heads.values()}
+    with tempfile.TemporaryDirectory() as folder:
+        for trees in outcomes.values():
+            with case(f"with the gold heads {trees}"):
+                _expect_plain_choice(model, _write_dev(Path(folder, "dev.conllu"), sentences, trees), heads)
+    return Evidence(len(outcomes))

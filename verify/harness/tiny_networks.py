@@ -63,7 +63,9 @@ def random_model(rng: np.random.Generator, preset: str, single_root: bool) -> Mo
     networks["tagger"] = TAGGER
     trained = {name: Trained(network, random_weights(rng, network), {}) for name, network in networks.items()}
     mixings = {"ch-global": DevChoice("log-sum", 0.5)}
-    return Model("ch-global", preset, "gold", "upos", VOCABULARY, trained, mixings, beam_mixings=mixings)
+    return Model(
+        "ch-global", preset, "gold", "upos", VOCABULARY, trained, mixings, beam_mixings=dict(mixings)
+    )
 
 
 def random_weights(rng: np.random.Generator, network: Network, known: Vocabulary = VOCABULARY) -> Weights:
