@@ -13,7 +13,7 @@ _ROUNDING = 1e-9  # two percentages that are closer than this are equal
 ScoredSentences = Sequence[Sequence[Attachment]]
 
 
-class Difference(NamedTuple):
+class ScoreDifference(NamedTuple):
     """The first parser's score less the second's, in points, with its 95% interval."""
 
     difference: float
@@ -24,12 +24,12 @@ class Difference(NamedTuple):
 
 def paired_bootstrap(
     first: ScoredSentences, second: ScoredSentences, measures: Sequence[str] = ("uas", "las")
-) -> dict[str, Difference]:
+) -> dict[str, ScoreDifference]:
     """Compares two parsers' outputs for the same gold sentences, by each measure."""
     return {measure: _difference(first, second, measure) for measure in measures}
 
 
-def _difference(first: ScoredSentences, second: ScoredSentences, measure: str) -> Difference:
+def _difference(first: ScoredSentences, second: ScoredSentences, measure: str) -> ScoreDifference:
     right_in_first, counted = _counts(first, measure)
     right_in_second, _ = _counts(second, measure)
     lead = right_in_first - right_in_second  # (sentences,)
@@ -41,7 +41,7 @@ def _difference(first: ScoredSentences, second: ScoredSentences, measure: str) -
     by_chance = resamples - observed
     as_extreme = int(np.count_nonzero(np.abs(by_chance) >= abs(observed) - _ROUNDING))
     p_value = (as_extreme + 1) / (RESAMPLES + 1)  # the observed sample counts too
-    return Difference(observed, low, high, p_value)
+    return ScoreDifference(observed, low, high, p_value)
 
 
 def _counts(sentences: ScoredSentences, measure: str) -> tuple[np.ndarray, np.ndarray]:

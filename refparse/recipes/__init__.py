@@ -1,4 +1,4 @@
-"""What `make data`, `make ptb` and `make ctb` run."""
+"""What `make data`, `make reproduce`, `make ptb`, `make ctb`, `make ungreedy` and `make english` run."""
 
 from refparse.cli import use_one_thread
 

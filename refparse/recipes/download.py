@@ -31,6 +31,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def download_treebanks(treebanks: dict[str, Any], server: str, folder: Path) -> None:
+    """`treebanks` is data/open_treebanks.json. It pins each file by its path, its size and its SHA-256."""
     missing = {}
     for name, treebank in treebanks.items():
         for file_name, pin in treebank["files"].items():
@@ -39,8 +40,12 @@ def download_treebanks(treebanks: dict[str, Any], server: str, folder: Path) -> 
                 missing[path] = pin
             elif not _is_pinned(path.read_bytes(), pin):
                 raise InputError(f"{path}: differs from the pinned file; move it away to download that")
+
     # Nothing touches the disk until every file has arrived and passed: they are a few megabytes each.
-    arrived = {path: _fetch(f"{server.rstrip('/')}/{pin['path']}", pin) for path, pin in missing.items()}
+    arrived = {}
+    for path, pin in missing.items():
+        url = f"{server.rstrip('/')}/{pin['path']}"
+        arrived[path] = _fetch(url, pin)
     for path, content in arrived.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:

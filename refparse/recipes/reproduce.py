@@ -1,50 +1,97 @@
 """Zhou et al.'s experiments, on PTB, CTB or open treebanks. Run again, it goes on from where it stopped."""
 
 import argparse
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from refparse.cli import run_command
 from refparse.metrics.punctuation import RULES, WITHOUT_PUNCT
-from refparse.recipes.context import context_report
-from refparse.recipes.report import Report, flags_of_rows
-from refparse.recipes.splits import convert_splits, corpus_named
-from refparse.recipes.steps import Experiment, check_treebanks, publish, recipe_arguments, side_by_side
+from refparse.recipes.controls import run_ensembles, run_wide
+from refparse.recipes.experiment import Experiment
+from refparse.recipes.markdown import publish
+from refparse.recipes.pooling import controls_report
+from refparse.recipes.report import TreebankReport, requests_of_rows
+from refparse.recipes.settings import RecipeSettings, check_treebanks, recipe_arguments
+from refparse.recipes.side_by_side import side_by_side
+from refparse.recipes.splits import Corpus, convert_splits, corpus_named
+from refparse.runtime.errors import log
 
-# For each, the paper's corpus in that language, and the seeds.
-OPEN_TREEBANKS = {"en_ewt": ("ptb", [1]), "zh_gsd": ("ctb", [1, 2, 3])}
+SYSTEMS_TO_TRAIN = ("base-global", "ch-global")  # between them, they have the networks of all five systems
+# Each with the corpus whose published figures stand beside its own. The longest runs start first.
+OPEN_TREEBANKS = {"en_ewt": "ptb", "zh_gsd": "ctb", "hu_szeged": "ptb"}
+SEEDS = (1, 2, 3)
+
+
+def on_papers_corpus(corpus: Corpus, settings: RecipeSettings) -> None:
+    run = Path(settings.run or Path("runs", corpus.name))
+    experiment = Experiment(run / "data", run, settings)
+    is_standard = convert_splits(corpus, settings, experiment.data)
+    with experiment.logging_to_file():
+        experiment.train(SYSTEMS_TO_TRAIN, tags=corpus.tags, punct=corpus.name)
+        experiment.parse(requests_of_rows(experiment))
+
+    notes = [f"The tags are {corpus.tags}.", "The labels follow Penn2Malt's rules."]
+    if not is_standard:
+        notes.append("The splits do not have the standard counts; the recipe's first warnings give them.")
+    report = TreebankReport(corpus.name.upper(), [experiment], corpus, RULES[corpus.name])
+    publish(report.lines(notes, run), run)
+
+
+def on_open_treebanks(settings: RecipeSettings) -> None:
+    source = Path(settings.source or "treebanks")
+    runs = Path(settings.run or "runs/reproduce")
+    # A model's weights depend on its number of cores. With one each, JOBS changes only the time.
+    on_one_core = settings._replace(jobs=1)
+    treebanks = {
+        name: [Experiment(source / name, runs / name / f"seed-{seed}", on_one_core, seed) for seed in SEEDS]
+        for name in _treebanks_present(source, settings)
+    }
+
+    trainings = {}
+    ensembles = {}
+    for name, seeds in treebanks.items():
+        for experiment, next_seed in zip(seeds, seeds[1:] + seeds[:1]):
+            title = f"{name} seed {experiment.seed}"
+            trainings[title] = partial(_train_and_parse, experiment)
+            ensembles[title] = partial(_tune_ensembles, experiment, next_seed)
+    side_by_side(trainings, settings.jobs)
+    side_by_side(ensembles, settings.jobs)  # only now, since each needs another seed's scorer
+
+    for name, seeds in treebanks.items():
+        report = TreebankReport(name, seeds, corpus_named(OPEN_TREEBANKS[name]), WITHOUT_PUNCT)
+        notes = ["The tags are gold, and dev scores count every word."]
+        publish(report.lines(notes, runs / name), runs / name)
+    publish(controls_report(treebanks), runs / "controls")
+
+
+def _treebanks_present(source: Path, settings: RecipeSettings) -> list[str]:
+    """Leaving one out of the folder shortens the run. With none there, the check says how to get them."""
+    present = [name for name in OPEN_TREEBANKS if (source / name).is_dir()]
+    check_treebanks([source / name for name in present or OPEN_TREEBANKS], settings)
+    for name in OPEN_TREEBANKS:
+        if name not in present:
+            log.warning("warning: %s is missing, so the reports leave it out", source / name)
+    return present
+
+
+def _train_and_parse(experiment: Experiment) -> None:
+    with experiment.logging_to_file():
+        experiment.train(SYSTEMS_TO_TRAIN)
+        experiment.parse(requests_of_rows(experiment))
+        run_wide(experiment)
+
+
+def _tune_ensembles(experiment: Experiment, other_seed: Experiment) -> None:
+    with experiment.logging_to_file():
+        run_ensembles(experiment, other_seed)
 
 
 def _run(options: argparse.Namespace) -> None:
+    settings = RecipeSettings.of(options)
     if options.corpus == "open":
-        _on_open_treebanks(options)
-        return
-    corpus, run = corpus_named(options.corpus), Path(options.run or Path("runs", options.corpus))
-    is_standard = convert_splits(corpus, options, run / "data")
-    experiment = Experiment(run / "data", run, options)
-    _train_and_parse([f"--tags={corpus.tags}", f"--punct={corpus.name}"], experiment)
-    notes = [f"The tags are {corpus.tags}.", "The labels follow Penn2Malt's rules."]
-    if not is_standard:
-        notes.append("The splits do not have the standard counts; see the warnings at the start of the log.")
-    publish(Report(corpus.name.upper(), [experiment], corpus, RULES[corpus.name]).lines(notes, run), run)
-
-
-def _on_open_treebanks(options: argparse.Namespace) -> None:
-    source, runs = Path(options.source or "treebanks"), Path(options.run or "runs/reproduce")
-    check_treebanks([source / name for name in OPEN_TREEBANKS], options)
-    for name, (corpus, seeds) in OPEN_TREEBANKS.items():
-        each, run = argparse.Namespace(**vars(options) | {"jobs": 1}) if seeds[1:] else options, runs / name
-        experiments = [Experiment(source / name, run / f"seed-{seed}", each, seed) for seed in seeds]
-        side_by_side({("seed", e.seed): partial(_train_and_parse, [], e) for e in experiments}, options.jobs)
-        report = Report(name, experiments, corpus_named(corpus), WITHOUT_PUNCT)
-        publish(report.lines(["The tags are gold, and dev scores count every word."], run), run)
-    publish(context_report(source, runs / "context", options), runs / "context")
-
-
-def _train_and_parse(flags: Sequence[str], experiment: Experiment) -> None:
-    experiment.train(["base-global", "ch-global"], *flags)  # between them, all five systems' networks
-    experiment.parse(flags_of_rows(experiment))
+        on_open_treebanks(settings)
+    else:
+        on_papers_corpus(corpus_named(options.corpus), settings)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,11 @@ from xml.etree import ElementTree
 import pytest
 from recipes.small_corpora import write_ctb, write_ptb
 
+from refparse.corpus.dependency_files import read_treebank
+from refparse.metrics.attachment import scores_of
+from refparse.metrics.punctuation import WITHOUT_PUNCT
+from refparse.metrics.scorecard import attachments_of_file
+
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 
 BIN = os.path.dirname(sys.executable)
@@ -86,21 +91,47 @@ def test_ctb_does_only_the_steps_that_remain(tmp_path):
     assert "5 left out" in first.stdout and "do not have the standard counts" in first.stdout
     (tmp_path / "run/parsed/ch.conllu").unlink()
     again = make("ctb", EPOCHS=1, **settings)
-    assert (accuracy(again), again.stderr.count("== refparse parse")) == (accuracy(first), 1)
+    assert (accuracy(again), again.stderr.count("== parsing")) == (accuracy(first), 1)
     longer = make("ctb", EPOCHS=2, **settings)
-    assert longer.stderr.count("== refparse parse") == first.stderr.count("== refparse parse") > len(SYSTEMS)
+    assert longer.stderr.count("== parsing") == first.stderr.count("== parsing") > len(SYSTEMS)
+    assert (tmp_path / "run/recipe.log").read_text("utf-8").count("== training ch-global") == 3
 
 
 def test_reproduce_reports_each_open_treebank_and_each_seed(evaluate, open_treebanks, tmp_path):
     run = tmp_path / "run"
     result = make("reproduce", TREEBANKS=open_treebanks, RUN=run, EPOCHS=1, JOBS=2)
-    assert re.findall("^## (.*)", result.stdout, re.MULTILINE) == ["en_ewt", "zh_gsd", "Context or size"]
-    differences = [row[0] for row in cells((run / "context/report.md").read_text("utf-8"))[1:]]
-    assert differences == ["`ch` − `base`", "`ch` − `wide`", "`wide` − `base`"]
+    assert re.findall("^## (.*)", result.stdout, re.MULTILINE) == ["en_ewt", "zh_gsd", "The controls"]
+    assert "hu_szeged is missing" in result.stderr and "zh_gsd seed 3: == training" in result.stderr
+    gold = open_treebanks / "zh_gsd/test.conllu"
+
+    def uas_by_seed(row):
+        parses = [run / f"zh_gsd/seed-{seed}/parsed/{row}.conllu" for seed in (1, 2, 3)]
+        return [
+            scores_of(attachments_of_file(read_treebank(gold), path, WITHOUT_PUNCT)).uas for path in parses
+        ]
+
+    controls = (run / "controls/report.md").read_text("utf-8")
+    heading, *rows = cells(controls)
+    pairs = [
+        ("ch", "base"),
+        ("ch", "wide"),
+        *product(["ch-global"], ["ch", "vote", "two scorers", "current arc"]),
+    ]
+    for row, (system, other) in zip(rows, pairs):
+        lead = (sum(uas_by_seed(system)) - sum(uas_by_seed(other.replace(" ", "-")))) / 3
+        assert row[0] == f"`{system}` − `{other}`, UAS"
+        assert float(row[heading.index("zh_gsd")].split()[0]) == pytest.approx(lead, abs=0.006)
+    assert uas_by_seed("wide") != uas_by_seed("base")
+    assert "By look-ahead, not by ensembling, against all three controls: " in controls
+    assert [row[0] for row in rows[-3:]] == [f"zh_gsd, seed {seed}" for seed in (1, 2, 3)]
+
+    (run / "zh_gsd/seed-2/parsed/vote.conllu").unlink()
+    again = make("reproduce", TREEBANKS=open_treebanks, RUN=run, EPOCHS=1)
+    assert again.stderr.count("== parsing") == 1 and again.stdout.endswith(controls)
+
     result.stdout = (run / "zh_gsd/report.md").read_text("utf-8")
     parses = [run / f"zh_gsd/seed-{seed}/parsed/ch.conllu" for seed in (1, 2, 3)]
     assert len({path.read_bytes() for path in parses}) == 3
-    gold = open_treebanks / "zh_gsd/test.conllu"
     scores = [evaluate(gold, path, "--punct-tags", "PUNCT")["uas"] for path in parses]
     ours, *_, by_seed = table(result, "Table 3")["ch"]
     assert ours.startswith(f"{sum(scores) / 3:.2f} / ")
@@ -120,6 +151,7 @@ def test_mistakes_are_named(tmp_path):
     for target in ("ungreedy", "reproduce"):
         assert "make data downloads" in make(target, TREEBANKS=tmp_path).stderr
         assert "cannot serve several" in make(target, TREEBANKS=tmp_path, EMBEDDINGS="vectors").stderr
+        assert "ENCODING is for" in make(target, TREEBANKS=tmp_path, ENCODING="UTF-8").stderr
     result = make("ctb", CTB=write_ctb(tmp_path), RUN=tmp_path / "run", ENCODING="UTF-8")
     assert (result.returncode, "chtb_001.fid:6: not UTF-8" in result.stderr) == (2, True)
 
