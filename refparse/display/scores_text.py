@@ -53,12 +53,17 @@ def _scores(report: ScoreReport) -> Iterator[str]:
 
 
 def _counts(report: ScoreReport) -> Iterator[str]:
-    counts = "{sentences:,} sentences, {words_scored:,} words scored, {words_left_out:,} left out."
-    yield counts.format_map(report)
+    sentences = _counted(report["sentences"], "sentence")
+    words = _counted(report["words_scored"], "word")
+    yield f"{sentences}, {words} scored, {report['words_left_out']:,} left out."
     for fault in ("several_roots", "cycles"):
         count = report[f"predicted_with_{fault}"]
         if count:
             yield f"Predicted sentences with {fault.replace('_', ' ')}: {count:,}."
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _comparison(report: ScoreReport, path: str, rows: ScoreReport) -> Iterator[str]:

@@ -14,7 +14,10 @@ TOP = Path(__file__).parents[2]
 # The other pages' commands need a compiler, a peer or a licensed corpus, and have tests of their own.
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("parsing", "explain", "training", "models", "ungreedy")),
+    *(
+        f"docs/{name}.md"
+        for name in ("parsing", "explain", "evaluation", "treebanks", "training", "models", "ungreedy")
+    ),
 ]
 PAGES += ["docs/guide-checking.md", "docs/verification.md"]
 
