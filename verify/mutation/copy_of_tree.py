@@ -4,11 +4,13 @@ import multiprocessing
 import os
 import shutil
 import signal
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import cache_from_source
 from pathlib import Path
 
+from .nearest import CLAIMS_AS_TESTS
 from .plugins import run_pytest
 
 COPIED = [
@@ -39,6 +41,14 @@ class CopyOfTree:
             elif (checkout / name).exists():
                 shutil.copy(checkout / name, top)
         shutil.copy(Path(__file__).with_name("sitecustomize.py"), top)
+        for module in top.glob("verify/claims/[a-z]*.py"):
+            checksum = zlib.crc32(
+                module.read_bytes()
+            )  # so that an edit to the claims is an edit to this file
+            (top / f"{CLAIMS_AS_TESTS}{module.name}").write_text(
+                "from refparse.bundle.verify.mutation.claims_as_tests import as_tests\n"
+                f"globals().update(as_tests({module.stem!r}))  # {checksum}\n"
+            )
 
     def _write(self, path: str, source: str) -> None:
         file = self.package / path

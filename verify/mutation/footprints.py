@@ -1,7 +1,7 @@
 """Traces each check once on the unchanged source, and keeps what it found for later runs."""
 
-import hashlib
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,9 @@ from .copy_of_tree import CopyOfTree
 from .nearest import CLAIMS_AS_TESTS, Footprint
 from .plugins import Tracer
 
-# These read the source as text, plant faults of their own, or measure speed.
+# These read the source as text, plant faults of their own, wait for Coq, or measure speed.
 LEFT_OUT = (
+    "verify/test_proofs",
     "tests/project/",
     "tests/verify/test_faults",
     "tests/verify/test_mutation",
@@ -23,15 +24,9 @@ TRACING_LIMIT = 3600  # seconds of processor time
 
 
 def check_files(tree: CopyOfTree, prefixes: list[str]) -> list[str]:
-    tests = sorted(path.relative_to(tree.top).as_posix() for path in tree.top.glob("tests/**/test_*.py"))
-    files = [CLAIMS_AS_TESTS, *(file for file in tests if not file.startswith(LEFT_OUT))]
-    return [file for file in files if file.startswith(tuple(prefixes))]
-
-
-def _version(tree: CopyOfTree, file: str) -> str:
-    """A checksum of what defines the file's checks."""
-    paths = sorted(tree.top.glob("verify/claims/*.py")) if file == CLAIMS_AS_TESTS else [tree.top / file]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+    paths = [*sorted(tree.top.glob(f"{CLAIMS_AS_TESTS}*.py")), *sorted(tree.top.glob("tests/**/test_*.py"))]
+    files = [path.relative_to(tree.top).as_posix() for path in paths]
+    return [file for file in files if file.startswith(tuple(prefixes)) and not file.startswith(LEFT_OUT)]
 
 
 def _entries(store: Path) -> list[dict[str, Any]]:
@@ -46,13 +41,13 @@ def footprints(
     A file is traced if it is new or, with `retrace`, if it has changed. A footprint that is out of date can
     let a mutant survive, but can never make one seem caught.
     """
-    versions = {file: _version(tree, file) for file in files}
+    versions = {file: zlib.crc32((tree.top / file).read_bytes()) for file in files}
     traced = {entry["name"]: entry["version"] for entry in _entries(store) if entry["kind"] == "file"}
     stale = [file for file in files if file not in traced or (retrace and traced[file] != versions[file])]
     if stale:
         log.info("Tracing %d files of checks, to learn which lines each check runs.", len(stale))
         status = tree.pytest(stale, [Tracer(tree.top, store, versions)], TRACING_LIMIT)
-        if status not in (0, 1):
+        if status not in (0, 1, 5):  # all passed, some failed, or there were none
             raise InputError(
                 f"pytest could not trace the checks:\n{(tree.top / 'pytest.log').read_text()[-2000:]}"
             )

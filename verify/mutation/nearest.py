@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .lines import Line
 
-CLAIMS_AS_TESTS = "verify/mutation/claims_as_tests.py"
+CLAIMS_AS_TESTS = "verify/test_"  # in the copy of the tree, each module of claims has a file of tests
 OVERHEAD = 0.03  # seconds that any check is taken to cost, besides its own
 FAR = 4  # a test of another folder is tried as if it cost this many times more
 FIRST_BATCH = 1.5  # seconds; each batch is three times the one before

@@ -119,13 +119,14 @@ class SavedFixtures:
 class Tracer:
     """Appends to a file the footprint of each check that passes, and of each shared fixture."""
 
-    def __init__(self, tree: Path, output: Path, versions: dict[str, str]) -> None:
+    def __init__(self, tree: Path, output: Path, versions: dict[str, int]) -> None:
         self.package = tree / "refparse"
         self.of_children = tree / "tmp" / "coverage"
         self.output = output
         self.versions = versions  # of the test files
 
-    def pytest_configure(self) -> None:
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.option.continue_on_collection_errors = True
         self.files = source_files(self.package)
         self.of_children.mkdir()
         settings = self.of_children.with_suffix(".ini")
