@@ -11,7 +11,8 @@ const withErrors = sentences.filter((sentence) => sentence.wrong.length > 0);
 
 let label = "";  // the one that is chosen, or "" for any
 let search = "";
-let listed = [];  // the sentences that the label and the search select, in order; the first few are shown
+let listed = [];  // the sentences that the label and the search select, in order
+let firstShown = 0;  // the index in `listed` of the first section
 let rowWidth = 0;
 
 const sections = () => [...$("sentences").children];
@@ -38,23 +39,31 @@ function folded(text) {
   return text.normalize("NFC").toLowerCase();
 }
 
-function isFound(sentence) {
+// How well the sentence answers the search: 0 if not at all.
+function closeness(sentence) {
+  const wanted = folded(search);
   // The text may lack a word of a multiword token, such as the `de` of `du`.
   const words = sentence.trees ? sentence.trees.words : sentence.hiddenWords;
-  return [sentence.id, sentence.text, words.join(" ")].some((text) => folded(text).includes(folded(search)));
-}
-
-// A sentence whose id is the search comes before all others.
-function worstFirst(a, b) {
-  return Number(b.id === search) - Number(a.id === search)
-    || chosenErrors(b).length - chosenErrors(a).length
-    || b.wrong.length - a.wrong.length;
+  const text = folded(`${sentence.text} ${words.join(" ")}`);
+  if (folded(sentence.id) === wanted) {
+    return 4;
+  }
+  if (text.includes(wanted)) {
+    const isWholeWord = text.split(/[\s\p{P}]+/u).includes(wanted);
+    return isWholeWord ? 3 : 2;
+  }
+  return folded(sentence.id).includes(wanted) ? 1 : 0;
 }
 
 function chooseSentences() {
-  const candidates = search ? sentences.filter(isFound) : drawn;
+  for (const sentence of sentences) {
+    sentence.closeness = search ? closeness(sentence) : 0;
+  }
+  const candidates = search ? sentences.filter((sentence) => sentence.closeness > 0) : drawn;
   listed = candidates.filter((sentence) => !label || chosenErrors(sentence).length > 0);
-  listed.sort(worstFirst);
+  listed.sort((a, b) => b.closeness - a.closeness
+    || chosenErrors(b).length - chosenErrors(a).length
+    || b.wrong.length - a.wrong.length);
   $("count").textContent = search ? searchSummary(candidates) : errorsSummary();
 }
 
@@ -72,7 +81,7 @@ function searchSummary(found) {
   if (found.length === 0) {
     return `No sentence has “${search}” in its id or its text.`;
   }
-  const opening = `“${search}” is in ${counted(found.length, "sentence")}`;
+  const opening = `“${search}” is in the text or the id of ${counted(found.length, "sentence")}`;
   if (label) {
     return `${opening}, ${figure(listed.length)} of them shown to have errors with the label ${label}.`;
   }
@@ -108,7 +117,7 @@ function errorList(sentence) {
   const lines = chosenErrors(sentence).map((node) => element("li", "", ...told(sentence.trees, node)));
   const title = label ? `The errors with the label ${label}` : "The errors, a line each";
   const made = element("details", "", element("summary", "", title), element("ul", "", ...lines));
-  made.open = Boolean(label || search);
+  made.open = Boolean(label);
   return made;
 }
 
@@ -143,21 +152,42 @@ function pictures(sentence) {
 
 // Showing the list
 
-// Adds sections until there are `count`, or no more to add.
-function showFirst(count) {
-  $("sentences").append(...listed.slice(sections().length, count).map(section));
+// Adds sections at either end, until all of listed[from] to listed[to - 1] are there.
+function showAtLeast(from, to) {
+  const earlier = listed.slice(Math.max(from, 0), firstShown);
+  const later = listed.slice(firstShown + sections().length, to);
+  $("sentences").prepend(...earlier.map(section));
+  $("sentences").append(...later.map(section));
+  firstShown -= earlier.length;
+
   const shown = sections().length;
-  const isAll = shown === listed.length;
-  const share = isAll ? `all ${figure(shown)}` : `${figure(shown)} of ${figure(listed.length)}`;
-  $("shown").textContent = listed.length > 1 ? `Showing ${share}, worst first.` : "";
+  $("earlier").hidden = firstShown === 0;
+  $("more").hidden = firstShown + shown === listed.length;
+  $("all").hidden = shown === listed.length;
   $("all").textContent = `Show all ${figure(listed.length)}`;
-  $("buttons").hidden = isAll;
+  $("shown").textContent = listed.length > 1 ? whatIsShown(shown) : "";
 }
 
-function showList() {
-  chooseSentences();
+function whatIsShown(shown) {
+  const order = search ? "the closest matches first" : "worst first";
+  if (shown === listed.length) {
+    return `Showing all ${figure(shown)}, ${order}.`;
+  }
+  const start = firstShown > 0 ? `, from number ${figure(firstShown + 1)}` : "";
+  return `Showing ${figure(shown)} of ${figure(listed.length)}, ${order}${start}.`;
+}
+
+// Those before `index` are left to a button, since drawing thousands of trees takes long.
+function showFrom(index) {
+  firstShown = index;
   $("sentences").replaceChildren();
-  showFirst(AT_A_TIME);
+  showAtLeast(index, index + AT_A_TIME);
+}
+
+function showEarlier() {
+  const [first] = sections();
+  showAtLeast(firstShown - AT_A_TIME, firstShown);
+  first.scrollIntoView({ block: "end" });
 }
 
 function redraw(width) {
@@ -165,7 +195,9 @@ function redraw(width) {
     return;
   }
   rowWidth = width;
-  sections().forEach((each, index) => each.querySelector(".tree")?.replaceChildren(...pictures(listed[index])));
+  sections().forEach((each, index) => {
+    each.querySelector(".tree")?.replaceChildren(...pictures(listed[firstShown + index]));
+  });
 }
 
 function fitToWindow() {
@@ -183,9 +215,10 @@ function addressOf(number) {
   return `#${new URLSearchParams(given)}`;
 }
 
-// The section that reaches across the top of the window, or else the one just below. None at the page's head.
+// The section that reaches across the top of the window, or else the one just below.
+// There is none at the head of the whole list.
 function sectionAtTheTop() {
-  if ($("sentences").getBoundingClientRect().top > 1) {
+  if (firstShown === 0 && $("sentences").getBoundingClientRect().top > 1) {
     return undefined;
   }
   return sections().find((each) => each.getBoundingClientRect().bottom > 1) ?? sections().at(-1);
@@ -208,16 +241,16 @@ function showAddress() {
   }
   $("search").value = asked.get("search") ?? "";
   readControls();
-  showList();
+  chooseSentences();
 
   const index = listed.findIndex((sentence) => String(sentence.number) === asked.get("sentence"));
   if (asked.has("sentence") && index < 0) {
     notices.push(`The address names sentence ${asked.get("sentence")}, which is not in this list.`);
   }
   $("notice").textContent = notices.join(" ");
+  showFrom(Math.max(index, 0));
   if (index >= 0) {
-    showFirst(index + AT_A_TIME);
-    sections()[index].scrollIntoView();
+    sections()[0].scrollIntoView();
   } else {
     scrollTo(0, 0);
   }
@@ -263,11 +296,13 @@ $("label").onchange = () => {
 $("search").oninput = () => {
   readControls();
   $("notice").textContent = "";
-  showList();
+  chooseSentences();
+  showFrom(0);
   updateAddress();
 };
-$("more").onclick = () => showFirst(sections().length + AT_A_TIME);
-$("all").onclick = () => showFirst(listed.length);
+$("earlier").onclick = showEarlier;
+$("more").onclick = () => showAtLeast(firstShown, firstShown + sections().length + AT_A_TIME);
+$("all").onclick = () => showAtLeast(0, listed.length);
 addEventListener("hashchange", showAddress);
 addEventListener("scroll", updateAddress);
 addEventListener("resize", fitToWindow);

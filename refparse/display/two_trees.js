@@ -44,6 +44,17 @@ function centreOf(trees, node) {
   return (trees.edges[node] + trees.edges[node + 1]) / 2;
 }
 
+// A node of another row is put well outside the picture, so that its arcs run off the edge.
+function placeInRow(trees, node, row) {
+  if (node < row.nodes[0]) {
+    return row.left - 2 * OVERHANG;
+  }
+  if (node > row.nodes.at(-1)) {
+    return row.right + 2 * OVERHANG;
+  }
+  return centreOf(trees, node);
+}
+
 function rowPicture(trees, row, classOf) {
   const above = { tree: trees.gold, base: 0, outward: -1 };
   const below = { tree: trees.predicted, base: data.sizes.row, outward: 1 };
@@ -93,8 +104,8 @@ function arcParts(trees, { tree, base, outward }, node, row) {
   const level = tree.levels[node - 1];
   // An arc leaves its head nearer the middle the higher it rises, so that no two cross.
   const offset = 3 + 12 / level;
-  const start = centreOf(trees, head) + (node > head ? offset : -offset);
-  const end = centreOf(trees, node);
+  const start = placeInRow(trees, head, row) + (node > head ? offset : -offset);
+  const end = placeInRow(trees, node, row);
   const far = base + outward * level * data.sizes.level;
   const line = `M${start} ${base} V${far} H${end} V${base}`;
   const arrowhead = `m-3 ${7 * outward} l3 ${-7 * outward} l3 ${7 * outward}`;

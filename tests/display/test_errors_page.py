@@ -100,6 +100,15 @@ def test_a_sentence_is_found_by_its_id_or_a_word_or_said_to_have_no_errors(page,
     assert search(page, "ferret") == [] and "No sentence has “ferret”" in page.text("#count")
 
 
+def test_a_whole_word_comes_before_part_of_a_word_and_part_of_an_id(page, tmp_path):
+    def with_first_word(form):
+        return [(form, *DOGS[0][1:]), *DOGS[1:]]
+
+    worst = [(word, *rest) for word, (_, *rest) in zip("abc", DOGS)]  # only its id has an s
+    pairs = [(worst, with_heads(worst, [0, 1, 1])), (DOGS, DOGS), (with_first_word("s"),) * 2]
+    assert search(page.open(page_of(tmp_path, pairs)), "s") == ["s3", "s2", "s1"]
+
+
 def test_the_address_keeps_the_151st_sentence(page, many):
     page.open(many).find("#more").click()
     assert len(page.each("section")) == 50 and "Showing 50 of 200" in page.text("#shown")
@@ -110,6 +119,10 @@ def test_the_address_keeps_the_151st_sentence(page, many):
     page.browser.refresh()
     assert at_the_top(page) == "s152"
     assert at_the_top(page.open(many, "#sentence=152", width=800)) == "s152"
+    assert "25 of 200, worst first, from number 151" in page.text("#shown")
+    page.find("#earlier").click()
+    page.find("#more").click()
+    assert page.each("h2 a") == [f"s{number}" for number in range(127, 202)]
     assert at_the_top(page.open(many, "#label=det&sentence=200")) == "s200"  # the last of its list
 
 
