@@ -8,6 +8,7 @@ The exit status is 0 for a pass, 1 for a fault, 2 for bad input, and 3 if time r
 
 import argparse
 import json
+import math
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -41,8 +42,10 @@ IDLE_FLAGS = {
 }
 # The kinds that audit a port of a model, and all the flags that each of them takes.
 PORT_FLAGS = {
-    "trace": ("target", "model", "precision"),
+    "trace": ("target", "model", "precision", "tolerance"),
+    "gradients": ("target", "export", "model", "data", "precision", "tolerance"),
 }
+PORT_PRECISION = "float32"  # unless --precision is given
 
 
 class _AuditArguments(Arguments):
@@ -93,8 +96,11 @@ def _arguments() -> Arguments:
     add("--export", metavar="FILE", help="write the cases with their answers, to replay without refparse")
     add("--judge", nargs=2, metavar=("CASES", "ANSWERS"), help="judge the answers to exported cases")
 
-    add = arguments.add_argument_group("a port of a model").add_argument
+    add = arguments.add_argument_group("a port of a model: KIND is trace or gradients").add_argument
     add("--model", metavar="DIR", help="the model that was ported (default: as for parse)")
+    add("--data", metavar="TREEBANK", help="for gradients: the sentences that the losses are summed over")
+    help = "the error to allow: in a trace, absolute; in a gradient, as a share of its largest value"
+    add("--tolerance", type=float, metavar="T", help=help)
 
     add = arguments.add_argument_group("the cases and the clock").add_argument
     add("--seed", type=natural, metavar="N", help="picks the random cases (default: 0)")
@@ -127,6 +133,7 @@ def _inputs(options: argparse.Namespace) -> dict[str, Sequence[str | Path]]:
         "TARGET": [target, module, module.replace(".", "/") + ".py"],
         "--program": [word.strip("'\"") for word in (options.program or "").split()],
         "--judge": options.judge or [],
+        "--data": [options.data or ""],
         "--model": model_files(options.model),
     }
 
@@ -151,9 +158,7 @@ def _audit_decoder(options: argparse.Namespace, environment: Mapping[str, str]) 
     if len(ways) != 1:
         raise InputError("give one of TARGET, --program, --export and --judge (see --help)")
     (way,) = ways
-    for name in IDLE_FLAGS[way]:
-        if name in given:
-            raise InputError(f"{flag(name)} does nothing with {flag(way)}")
+    _refuse_idle(options, IDLE_FLAGS[way], beside=way)
     flags = {name: value for name, value in given.items() if name not in (way, "pytest")}
     settings = checked_settings(options.kind, flags)
 
@@ -180,17 +185,46 @@ def _audit_decoder(options: argparse.Namespace, environment: Mapping[str, str]) 
 
 
 def _audit_port(options: argparse.Namespace) -> int:
-    from refparse.auditing.traces.audit import audit_trace
-
     for name in _given(options):
         if name not in PORT_FLAGS[options.kind]:
             raise InputError(f"{flag(name)} is not for {options.kind}")
+    if options.tolerance is not None and not 0 < options.tolerance < math.inf:
+        raise InputError(f"--tolerance must be a number above 0, not {options.tolerance}")
+    model = Path(options.model or default_model())
+    return _audit_trace(options, model) if options.kind == "trace" else _audit_gradients(options, model)
+
+
+def _audit_trace(options: argparse.Namespace, model: Path) -> int:
+    from refparse.auditing.traces.audit import audit_trace
+
     if options.target is None:
         raise InputError("give the trace: refparse audit trace FILE --model DIR")
-    directory = Path(options.model or default_model())
-    report = audit_trace(options.target, directory, options.precision or "float32")
+    report = audit_trace(options.target, model, options.precision or PORT_PRECISION, options.tolerance)
     _show(report.as_json() if options.json else report.as_text())
-    return DONE if report.passed else FAULT_FOUND
+    return EXIT_STATUS[report.verdict]
+
+
+def _audit_gradients(options: argparse.Namespace, model: Path) -> int:
+    from refparse.auditing.gradients import TOLERANCES, audit_gradients, export_gradients
+
+    if options.data is None or (options.target is None) == (options.export is None):
+        raise InputError("give --data TREEBANK, and either your port's FILE.npz or --export FILE.npz")
+    if options.export is not None:
+        _refuse_idle(options, ["precision", "tolerance"], beside="export")
+        _say_exported(options, export_gradients(Path(options.export), model, options.data), "arrays")
+        return DONE
+    if options.tolerance is not None:
+        _refuse_idle(options, ["precision"], beside="tolerance")
+    tolerance = options.tolerance or TOLERANCES[options.precision or PORT_PRECISION]
+    report = audit_gradients(Path(options.target), model, options.data, tolerance)
+    _show(report.as_json() if options.json else report.as_text())
+    return EXIT_STATUS[report.verdict]
+
+
+def _refuse_idle(options: argparse.Namespace, names: Sequence[str], beside: str) -> None:
+    for name in names:
+        if name in _given(options):
+            raise InputError(f"{flag(name)} does nothing with {flag(beside)}")
 
 
 def _say_exported(options: argparse.Namespace, count: int, things: str) -> None:

@@ -13,7 +13,7 @@ from refparse.cli import Arguments, add_system_flags, default_model, model_files
 from refparse.corpus.text_files import STANDARD_STREAM
 from refparse.inference.request import ENGINES, SEARCHES, Request
 from refparse.models.systems import TAG_SOURCES
-from refparse.runtime.errors import USUAL_BEAM
+from refparse.runtime.errors import USUAL_BEAM, InputError
 from refparse.runtime.overwriting import refuse_overwriting
 
 __all__ = ["main"]
@@ -48,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--no-arc-check", action="store_true", help="yamada's beams use the move classifier alone")
     add("--plain", action="store_true", help="parse by refparse/plain/, the papers as written; it is slow")
     add("--trace", metavar="FILE", help="write each step, for refparse audit trace")
+    add("--layers", action="store_true", help="with --trace, write each layer's output too; it is slow")
     return run_command(arguments, _run, argv)
 
 
@@ -60,6 +61,8 @@ def _run(options: argparse.Namespace) -> None:
     flags = {field.name: getattr(options, field.name) for field in fields(Request)}
     flags["trace"] = bool(options.trace)
     request = Request(**flags)
+    if options.layers and not options.trace:
+        raise InputError("--layers needs --trace FILE")
     outputs = {"-o": options.output, "--trace": options.trace}
     refuse_overwriting({"--model": model_files(options.model)}, outputs)
     # -o may be the input. `parse_file` sees to it that nothing is lost then.
@@ -69,7 +72,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.trace:
         from refparse.auditing.traces.format import trace_writer
 
-        with trace_writer(pipeline, options.trace) as write_trace:
+        with trace_writer(pipeline, options.trace, options.layers) as write_trace:
             parse_file(pipeline, options.input, options.output, options.jobs, observer=write_trace)
     else:
         parse_file(pipeline, options.input, options.output, options.jobs)

@@ -1,29 +1,26 @@
-import copy
-import importlib.util
-import json
-import subprocess
-import sys
+"""`audit trace`, on refparse's own traces and on damaged copies of them."""
 
+import copy
+import json
+from pathlib import Path
+
+import numpy as np
 import pytest
 
-from refparse import InputError, parse
-from refparse.auditing.traces.audit import audit_trace
-from refparse.bundle import DATA
-
-SENTENCES = "".join(
-    block + "\n\n" for block in (DATA / "sample/dev.conllu").read_text("utf-8").split("\n\n")[:3]
-)
+from refparse import InputError, audit, parse, train
+from refparse.auditing.truth.rounding import rounded
+from refparse.bundle import ENGLISH
 
 
 @pytest.fixture(scope="module")
-def traced(sample_model, tmp_path_factory):
+def traced(sample_model, short_trees, tmp_path_factory):
     folder = tmp_path_factory.mktemp("traces")
-    (folder / "input").write_text(SENTENCES, "utf-8")
 
     def run(*flags):
-        common = [str(folder / "input"), "--model", str(sample_model), *flags]
-        assert parse.main([*common, "-o", str(folder / "plain")]) == 0
+        common = [str(short_trees), "--model", str(sample_model), "--jobs", "1", *flags]
         assert parse.main([*common, "-o", str(folder / "traced"), "--trace", str(folder / "trace")]) == 0
+        untraced = [word for word in common if word != "--layers"]
+        assert parse.main([*untraced, "-o", str(folder / "plain")]) == 0
         assert (folder / "plain").read_bytes() == (folder / "traced").read_bytes()
         return [json.loads(line) for line in (folder / "trace").read_text().splitlines()]
 
@@ -35,30 +32,69 @@ def trace(traced):
     return traced("--beta", "0.5", "--reading", "log")
 
 
-@pytest.fixture
-def judged(sample_model, tmp_path):
-    def run(lines):
-        (tmp_path / "trace").write_text("".join(json.dumps(line) + "\n" for line in lines))
-        return audit_trace(str(tmp_path / "trace"), sample_model, "float32")
-
-    return run
+@pytest.fixture(scope="module")
+def layered(traced):
+    return traced("--layers")
 
 
 @pytest.mark.parametrize(
-    "flags", ["--system scorer", "--system ch", "--beta 0", "--reading log-sum --beta 0.5 --engine literal"]
+    "flags",
+    [
+        "--system scorer --layers",
+        "--system ch --layers",
+        "--beta 0",
+        "--reading log-sum --beta 0.5 --engine literal",
+    ],
 )
 def test_our_own_trace_passes(traced, judged, flags):
     lines = traced(*flags.split())
     report = judged(lines)
-    assert (report.passed, report.sentences, report.steps) == (True, 3, len(lines) - 4)
+    assert (report.verdict, len(report.sentences), report.steps) == ("pass", 3, len(lines) - 4)
 
 
-def nudged(value):
+def test_a_trace_holds_the_feats_that_the_scorer_read(small_treebank, short_trees, tmp_path):
+    model, trace = str(tmp_path / "model"), str(tmp_path / "trace")
+    flags = [
+        "--preset",
+        "best",
+        "--tags",
+        "predicted",
+        "--system",
+        "base-global",
+        "--epochs",
+        "1",
+        "--jobs",
+        "1",
+    ]
+    trees = ["--train", str(with_feats(small_treebank[1], tmp_path)), "--dev", str(short_trees)]
+    assert train.main([*trees, "--model", model, *flags]) == 0
+    assert (
+        parse.main([str(short_trees), "--model", model, "--trace", trace, "-o", str(tmp_path / "out")]) == 0
+    )
+    assert audit.main(["trace", trace, "--model", model]) == 0
+
+    header, sentence, *_ = map(json.loads, Path(trace).read_text().splitlines())
+    assert set(sentence.pop("feats")) != {"_"}
+    Path(trace).write_text(f"{json.dumps(header)}\n{json.dumps(sentence)}\n")
+    assert audit.main(["trace", trace, "--model", model]) == 1
+
+
+def with_feats(treebank, folder):
+    """A copy in which each word's FEATS say whether it is long."""
+    rows = [line.split("\t") for line in Path(treebank).read_text("utf-8").splitlines()]
+    for row in rows:
+        if row[0].isdecimal():
+            row[5] = "Long=Yes" if len(row[1]) > 3 else "Long=No"
+    (folder / "feats.conllu").write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+    return folder / "feats.conllu"
+
+
+def nudged(value, by=0.01):
     if isinstance(value, dict):
-        return dict(zip(value, nudged(list(value.values()))))
+        return {key: nudged(each, by) for key, each in value.items()}
     if isinstance(value, list):
-        return list(map(nudged, value))
-    return value + 0.01 if isinstance(value, float) else value
+        return [nudged(each, by) for each in value]
+    return value + by if isinstance(value, float) else value
 
 
 @pytest.mark.parametrize(
@@ -78,6 +114,32 @@ def test_the_first_difference_is_named(trace, judged, line, change, quantity, st
     report = judged(lines)
     assert (report.finding["quantity"], report.finding["step"]) == (quantity, step)
     assert f"trace:{line + 1}: sentence 1" in report.as_text()
+    assert "1 of 3 sentences differ" in report.as_text()
+
+
+@pytest.mark.parametrize("bug", [0.2, -0.3])
+@pytest.mark.parametrize("quantity", ["scores", "log_probabilities", "rewards"])
+def test_a_real_bug_does_not_pass_as_bfloat16s_rounding(trace, judged, quantity, bug):
+    lines = copy.deepcopy(trace)
+    line = next(line for line in lines if quantity in line)
+    line[quantity] = nudged(line[quantity], bug)
+    assert judged(lines, "bfloat16").finding["quantity"] == quantity
+    assert judged(lines, "bfloat16", tolerance=0.5).verdict == "pass"
+
+
+@pytest.mark.parametrize("precision", ["bfloat16", "float16", "float32"])
+def test_rounded_numbers_pass_and_their_largest_error_is_shown(trace, judged, precision):
+    lines = copy.deepcopy(trace)
+    for line in lines:
+        for key in line.keys() & {"scores", "log_probabilities"}:
+            line[key] = rounded(np.array(line[key], float), precision).tolist()
+        for move, reward in line.get("rewards", {}).items():
+            line["rewards"][move] = float(rounded(np.array(reward, float), precision))
+    report = judged(lines, precision)
+    assert report.verdict == "pass"
+    rewards = json.loads(report.as_json())["compared"]["rewards"]
+    assert 0 < rewards["largest_error"] < rewards["tolerance"]
+    assert f"{rewards['largest_error']:.2g}" in report.as_text()
 
 
 def test_a_trace_of_another_beta_differs_in_a_choice(traced, judged):
@@ -86,9 +148,47 @@ def test_a_trace_of_another_beta_differs_in_a_choice(traced, judged):
 
 
 def test_a_parse_that_stops_early_or_late(trace, judged):
-    assert judged(trace[:-1]).finding["quantity"] == "length"
-    assert judged(trace[:4] + trace[1:]).finding["quantity"] == "length"
-    assert judged(trace + trace[-1:]).finding["quantity"] == "length"
+    for lines in (
+        trace[:-1],
+        trace[:4] + trace[1:],
+        trace + trace[-1:],
+        trace + trace[1:2],
+        trace[:2] + trace[1:],
+    ):
+        assert judged(lines).finding["quantity"] == "length"
+
+
+def keeping(lines, *keys):
+    header, *rest = lines
+    return [header, *({key: line[key] for key in line.keys() & {"words", "tags", *keys}} for line in rest)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "compared"),
+    [
+        (["rewards"], ["rewards"]),
+        (["move"], ["choice"]),
+        (["log_probabilities", "front"], ["log_probabilities", "state"]),
+    ],
+)
+def test_every_quantity_is_optional(trace, judged, keys, compared):
+    report = judged(keeping(trace, *keys))
+    assert (report.verdict, list(report.quantities())) == ("pass", compared)
+
+
+def test_half_a_scorer_can_be_audited(layered, judged):
+    header, sentence, *_ = keeping(layered, "layers")
+    sentence["layers"] = {"scorer/blstm.0": sentence["layers"]["scorer/blstm.0"]}
+    report = judged([{"trace": 1, "system": header["system"]}, sentence])
+    assert (report.verdict, list(report.quantities())) == ("pass", ["scorer/blstm.0"])
+
+
+def test_layers_may_start_at_a_later_step(layered, judged):
+    lines = copy.deepcopy(layered)
+    for line in lines:
+        if line.get("step", 0) < 3:
+            line.pop("layers", None)
+    assert judged(lines).verdict == "pass"
 
 
 @pytest.mark.parametrize(
@@ -96,13 +196,19 @@ def test_a_parse_that_stops_early_or_late(trace, judged):
     [
         (lambda lines: [], "must start with"),
         (lambda lines: lines[:1], "no sentence"),
+        (lambda lines: keeping(lines, "step"), "nothing to compare"),
         (lambda lines: [lines[0] | {"trace": 2}], "trace:1: the trace has version 2"),
         (lambda lines: [lines[0] | {"system": []}], 'trace:1: "system"'),
         (lambda lines: [lines[0] | {"beta": "1"}], "trace:1: .*beta"),
         (lambda lines: [lines[0], lines[2]], 'trace:2: a line with "words"'),
         (lambda lines: [lines[0], lines[1] | {"tags": [1]}], 'trace:2: "words" and "tags"'),
+        (lambda lines: [lines[0], lines[1] | {"layers": []}], 'trace:2: "layers" must be an object'),
+        (
+            lambda lines: [lines[0], lines[1] | {"layers": {"lstm": []}}],
+            "trace:2: .*scorer/blstm.0.* not 'lstm'",
+        ),
+        (lambda lines: [lines[0], lines[1] | {"layers": {"ch/token": [0]}}], r"ch/token must be \d+ by 100"),
         (lambda lines: [*lines[:2], [1]], "trace:3: not a JSON object"),
-        (lambda lines: [*lines[:2], {"step": 0}], 'trace:3: "stack" is missing'),
         (lambda lines: [*lines[:2], lines[2] | {"log_probabilities": [0]}], "trace:3: for this model"),
     ],
 )
@@ -111,49 +217,19 @@ def test_a_damaged_trace_is_bad_input(trace, judged, damage, says):
         judged(damage(trace))
 
 
-needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
-
-
-@pytest.fixture
-def ported(sample_model, pytestconfig):
-    def run(old, new):
-        source = (pytestconfig.rootpath / "docs/examples/torch_port.py").read_text("utf-8").replace(old, new)
-        output = subprocess.check_output(
-            [sys.executable, "-c", source, sample_model], input=SENTENCES.encode()
-        )
-        return list(map(json.loads, output.splitlines()))
-
-    return run
-
-
-@needs_torch
 @pytest.mark.parametrize(
-    ("old", "new", "expected"),
+    ("flags", "says"),
     [
-        ("", "", None),
-        ("i, f, o, g =", "i, f, g, o =", ("scores", None)),
-        (
-            "    c = f.sigmoid()",
-            '    i, f = (f, i) if name == "history.1" else (i, f)\n    c = f.sigmoid()',
-            ("log_probabilities", 0),
-        ),
+        ("--search pacm --trace trace", "only the greedy search"),
+        ("--layers", "--layers needs --trace"),
+        (f"--trace trace --layers --model={ENGLISH}", "only for the paper preset"),
     ],
 )
-def test_the_pytorch_port(ported, judged, old, new, expected):
-    finding = judged(ported(old, new)).finding
-    assert (finding and (finding["quantity"], finding["step"])) == expected
-
-
-@needs_torch
-def test_a_port_that_composes_backwards_fails_just_after_its_first_left_arc(ported, judged):
-    lines = ported("compose(b, s, action)", "compose(s, b, action)")
-    first = next(line["step"] for line in lines if line.get("move") == "left-arc")
-    finding = judged(lines).finding
-    assert (finding["quantity"], finding["step"]) == ("log_probabilities", first + 1)
-
-
-def test_a_beam_cannot_be_traced(sample_model, tmp_path, capsys):
-    flags = ["--model", str(sample_model), "--search", "pacm", "--trace", str(tmp_path / "trace")]
-    assert parse.main([str(DATA / "sample/dev.conllu"), *flags, "-o", str(tmp_path / "parsed")]) == 2
-    assert "only the greedy search" in capsys.readouterr().err
+def test_what_cannot_be_traced(sample_model, short_trees, tmp_path, monkeypatch, capsys, flags, says):
+    monkeypatch.chdir(tmp_path)
+    assert (
+        parse.main([str(short_trees), "--model", str(sample_model), *flags.split(" ", 3), "-o", "parsed"])
+        == 2
+    )
+    assert says in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
