@@ -52,41 +52,29 @@ def test_our_own_trace_passes(traced, judged, flags):
     assert (report.verdict, len(report.sentences), report.steps) == ("pass", 3, len(lines) - 4)
 
 
-def test_a_trace_holds_the_feats_that_the_scorer_read(small_treebank, short_trees, tmp_path):
-    model, trace = str(tmp_path / "model"), str(tmp_path / "trace")
-    flags = [
-        "--preset",
-        "best",
-        "--tags",
-        "predicted",
-        "--system",
-        "base-global",
-        "--epochs",
-        "1",
-        "--jobs",
-        "1",
-    ]
-    trees = ["--train", str(with_feats(small_treebank[1], tmp_path)), "--dev", str(short_trees)]
-    assert train.main([*trees, "--model", model, *flags]) == 0
-    assert (
-        parse.main([str(short_trees), "--model", model, "--trace", trace, "-o", str(tmp_path / "out")]) == 0
-    )
-    assert audit.main(["trace", trace, "--model", model]) == 0
+def test_a_trace_holds_the_feats_that_the_scorer_read(small_treebank, short_trees, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trees = ["--train", with_feats(small_treebank[1], "train"), "--dev", with_feats(short_trees, "dev")]
+    flags = "--preset best --tags predicted --system base-global --epochs 1 --jobs 1 --model model"
+    assert train.main([*trees, *flags.split()]) == 0
+    for tags in ([], ["--tags", "gold"]):
+        assert parse.main(["dev", "--model", "model", "--trace", "trace", "-o", "parsed", *tags]) == 0
+        assert audit.main(["trace", "trace", "--model", "model"]) == 0
 
-    header, sentence, *_ = map(json.loads, Path(trace).read_text().splitlines())
-    assert set(sentence.pop("feats")) != {"_"}
-    Path(trace).write_text(f"{json.dumps(header)}\n{json.dumps(sentence)}\n")
-    assert audit.main(["trace", trace, "--model", model]) == 1
+    header, sentence, *_ = map(json.loads, Path("trace").read_text().splitlines())
+    assert "Long=Yes" in sentence.pop("feats")
+    Path("trace").write_text(f"{json.dumps(header)}\n{json.dumps(sentence)}\n")
+    assert audit.main(["trace", "trace", "--model", "model"]) == 1
 
 
-def with_feats(treebank, folder):
+def with_feats(treebank, name):
     """A copy in which each word's FEATS say whether it is long."""
     rows = [line.split("\t") for line in Path(treebank).read_text("utf-8").splitlines()]
     for row in rows:
         if row[0].isdecimal():
             row[5] = "Long=Yes" if len(row[1]) > 3 else "Long=No"
-    (folder / "feats.conllu").write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
-    return folder / "feats.conllu"
+    Path(name).write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+    return name
 
 
 def nudged(value, by=0.01):

@@ -63,7 +63,7 @@ def sound_targets():
 
 def sound(options):
     for flags, target in sound_targets():
-        if options.names and flags["kind"] not in options.names:
+        if not set(options.names) <= set(flags.values()):
             continue
         longest = 10 if flags["kind"] in ("k-best", "sample") else 50
         reports = []
@@ -108,7 +108,7 @@ if __name__ == "__main__":
     modes = {"sound": sound, "faults": faults, "time": timed}
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("mode", choices=modes)
-    arguments.add_argument("names", nargs="*")
+    arguments.add_argument("names", nargs="*", help="for sound: a kind, a precision, or both")
     arguments.add_argument("--seeds", type=int, default=10, help="for each sound target")
     arguments.add_argument("--whole", action="store_true", help="run every audit in full, which takes hours")
     options = arguments.parse_args()

@@ -33,6 +33,7 @@ from refparse.runtime.errors import InputError
 FLAGS_OF_EVERY_KIND = ("multi_root", "unsupported", "max_length", "seed", "budget", "timeout")
 MOST_PLANTED_TREES = 1500  # of one length
 TIGHT = 0.01  # a bound on rounding below this is not worth tightening
+LOOSE = 1  # a tolerance above this judges next to nothing
 HOPELESS = 5  # nats of rounding, past which sound half-precision probabilities may overflow
 
 
@@ -87,7 +88,9 @@ class Kind(ABC):
         self.rounding = cache(self._rounding)
         self.best = cache(self._best)
         # What `is_close` has seen of the answers that passed.
-        self.largest_error: MeasuredError | None = None  # on ordinary scores
+        self.largest_error: MeasuredError | None = (
+            None  # on ordinary scores, under a tolerance that is not loose
+        )
         self.largest_share_of_tolerance = 0.0  # on any scores
 
     # What each kind must define
@@ -193,9 +196,13 @@ class Kind(ABC):
         worst = unit * nodes * size
         if worst < TIGHT or self.is_huge(case) or not self.has_tree(case):
             return worst
-        # Adding a term that is all but 0 loses no more than the term, so small sums have few roundings.
         size = self.magnitude(case)
-        likely = unit * min(nodes, size) * size
+        # Adding a term that is all but 0 loses no more than the term, so small sums have few roundings.
+        roundings = min(nodes, size)
+        if not self.sums_over_trees:
+            # One tree's roundings mostly cancel, until its sum is so large that it swallows whole terms.
+            roundings = min(roundings, max(1.5 * nodes**0.5, nodes / 6))
+        likely = unit * roundings * size
         return min(worst, max(TIGHT, likely))
 
     def is_huge(self, case: AuditCase) -> bool:
@@ -224,20 +231,20 @@ class Kind(ABC):
         self.largest_share_of_tolerance = max(self.largest_share_of_tolerance, share)
         largest = errors.argmax()
         is_largest_so_far = self.largest_error is None or errors[largest] > self.largest_error.error
-        if is_largest_so_far and not self.is_huge(case):
+        if is_largest_so_far and tolerances[largest] <= LOOSE and not self.is_huge(case):
             self.largest_error = MeasuredError(float(errors[largest]), float(tolerances[largest]))
         return True
 
     def limits_of_a_pass(self, cases: list[AuditCase]) -> list[str]:
         """Notes on what a pass of these cases does not show."""
         tolerances = {case: self.tolerance(case) for case in cases if not self.is_huge(case)}
-        loose = [case for case, tolerance in tolerances.items() if tolerance > 1]
-        tight = [case for case, tolerance in tolerances.items() if tolerance <= 1]
+        loose = [case for case, tolerance in tolerances.items() if tolerance > LOOSE]
+        tight = [case for case, tolerance in tolerances.items() if tolerance <= LOOSE]
         if not loose:
             return []
         shortest = min(case.words for case in loose)
         note = f"All but unjudged: {len(loose)} cases of {shortest} words or more, "
-        note += "where rounding excuses an error above 1."
+        note += f"where rounding excuses an error above {LOOSE}."
         if tight:
             longest = max(tight, key=lambda case: (case.words, -tolerances[case]))
             note += f" The longest other case has {longest.words} words, "
