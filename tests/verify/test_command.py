@@ -33,10 +33,10 @@ def made_up(monkeypatch):
 
 
 def test_every_claim_has_its_expected_verdict_at_three_words(run):
-    status, output, _ = run("--max-length", 3, "--json")
+    status, output, errors = run("--max-length", 3, "--json")
     short_run, _ = coq.runnable(list(CLAIMS.values()), named=False, quick=True)
     found = json.loads(output)
-    assert (status, found["ok"]) == (0, True)
+    assert (status, found["ok"], errors) == (0, True, "")
     assert [entry["name"] for entry in found["claims"]] == [each.name for each in short_run]
     for entry in found["claims"]:
         refuted_at = CLAIMS[entry["name"]].refuted_at

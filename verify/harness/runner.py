@@ -1,6 +1,7 @@
 """Chooses claims and lengths, runs each pair as one task, and reaches a verdict on each claim."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -201,7 +202,8 @@ def _attempt(task: Task) -> tuple[Task, Attempt]:
     gc.set_threshold(50_000)  # the checks keep millions of tuples, which the collector would keep visiting
     start = _processor_seconds()
     try:
-        evidence, fault = _checked(CLAIMS[task.name], task.length)
+        with _only_errors_logged():
+            evidence, fault = _checked(CLAIMS[task.name], task.length)
     except Mismatch as mismatch:
         evidence = Evidence(0, counterexample=str(mismatch))
         fault = FAILED
@@ -223,6 +225,16 @@ def _checked(claim: Claim, length: int) -> tuple[Evidence, str | None]:
     if not evidence.cases and length > 1:  # one word may have no case: it has no Left-Arc, for example
         raise Mismatch("the check looked at no case")
     return evidence, None
+
+
+@contextmanager
+def _only_errors_logged() -> Iterator[None]:
+    """Some checks run `parse` or `train`, whose own progress is no part of this command's."""
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _processor_seconds() -> float:

@@ -55,8 +55,8 @@ Definition state_row n ms :=
     arc_bits n (printed_forbidden n st);
     arc_bits n (forbidden n st) ].
 
-(* With these weights, a tree weighs 2 to the power of its heads, read as the digits of a number in base n + 1.
-   So each tree is one bit of a sum, and the bits say which trees it is over. *)
+(* With these weights, a tree weighs 2 to the power of its heads, read as the digits of a number in
+   base n + 1. So each tree is one bit of a sum, and the bits say which trees it is over. *)
 Definition tree_weights n h d : integers :=
   Z.shiftl 1 (Z.of_nat h * Z.of_nat (n + 1) ^ Z.of_nat (d - 1)).
 Fixpoint places_of_ones (x : positive) (place : Z) :=
@@ -67,7 +67,7 @@ Fixpoint places_of_ones (x : positive) (place : Z) :=
   end.
 Definition trees_in (x : Z) := match x with Zpos x => places_of_ones x 0 | _ => [] end.
 
-(* A row for each sum: Algorithm 1, Algorithm 2 under the printed sets, and each move's reward in both forms. *)
+(* A row for each sum: Algorithm 1, Algorithm 2 under the printed sets, and both forms of each reward. *)
 Definition sums_rows n '(single, ms) :=
   let st := state_after ms in
   let f := tree_weights n in
@@ -112,7 +112,9 @@ Definition yamada_row actions :=
     [ arc_bits n (built st);
       Z.of_nat (phase st);
       Z.of_nat (focus st);
-      match this_pass st with NothingAttached => 0 | HasAttached => 1 | MustAttach => 2 | MustReturn => 3 end%Z;
+      match this_pass st with
+      | NothingAttached => 0 | HasAttached => 1 | MustAttach => 2 | MustReturn => 3
+      end%Z;
       passing (is_legal st) [Shift; Left; Right] ]
     ++ map Z.of_nat (nodes st)
   end.
