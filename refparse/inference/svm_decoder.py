@@ -42,7 +42,8 @@ class SvmDecoder:
 def labelled(labeller: Trained, batch: Batch, trees: Sequence[Sequence[int]]) -> list[Analysis]:
     """The batch's sentences with these heads, and the labeller's best label for each."""
     assert isinstance(labeller.network, Labeller)
-    scores = labeller.network.label_scores(labeller.weights, batch.inputs, trees, batch.vocabulary)
+    inputs = Batch.of(batch.sentences, batch.vocabulary, labeller.network).inputs  # it may read spelling
+    scores = labeller.network.label_scores(labeller.weights, inputs, trees, batch.vocabulary)
     labels = (batch.vocabulary.labels[label] for label in scores.argmax(axis=1).tolist())
     return [
         sentence._replace(heads=heads, labels=list(islice(labels, len(heads))))

@@ -46,7 +46,7 @@ def paper_preset(single_root: bool, learns_tags: bool = False) -> Recipes:
         "scorer": Recipe(Scorer(single_root), epochs=20, dropout=0.2),
         "base": PAPER_PARSER._replace(network=StackParser(single_root, abstractors=1)),
         "ch": PAPER_PARSER._replace(network=StackParser(single_root, abstractors=3)),
-        "labeller": SvmRecipe(Labeller(), epochs=4, cost=0.01),
+        "labeller": SvmRecipe(Labeller(spelling=True), epochs=4, cost=0.01),
         "yamada": SvmRecipe(WindowParser("yamada"), epochs=5, cost=0.002),
         "arc-check": SvmRecipe(ArcCheck(), epochs=3, cost=0.002),
         "nivre": SvmRecipe(WindowParser("nivre", root_last=True), epochs=5, cost=0.002),

@@ -70,13 +70,9 @@ def without_private_words(
     """
     features = [each for each in vocabulary.features if not has_address(each)]
     seen_twice = {each.removeprefix("w ") for each in features if each.startswith("w ")}
-    words = [word for word in vocabulary.words if word in seen_twice]
-    word_rows = _rows_of(words, vocabulary.words)
-    if any(isinstance(each.network, Svm) for each in networks.values()):
-        # An SVM has hashed the numbers of the words' rows, so a word that goes must leave its place empty.
-        words = [word if word in seen_twice else "" for word in vocabulary.words]
-        word_rows = np.arange(FIRST_ROW + len(words))
-    feature_rows = _rows_of(features, vocabulary.features)
+    has_svm = any(isinstance(each.network, Svm) for each in networks.values())
+    words, word_rows = _kept(vocabulary.words, seen_twice, keeps_places=has_svm)
+    features, feature_rows = _kept(vocabulary.features, set(features), keeps_places=has_svm)
 
     common = set(vocabulary.pretrained[:COMMON_VECTORS])
     keys = [key for key in vocabulary.pretrained if key in common or key.lower() in seen_twice]
@@ -105,6 +101,17 @@ def _tokenizer_without_private_words(trained: Trained, seen_twice: set[str]) -> 
     }
     cleaned = trained._replace(network=replace(old, features=features, spelled_out=spelled_out))
     return _with_rows(cleaned, _rows_of(features, old.features))
+
+
+def _kept(items: Sequence[str], allowed: set[str], keeps_places: bool) -> tuple[list[str], np.ndarray]:
+    """The items that stay, and their old rows.
+
+    An SVM has hashed the numbers of the rows, so in its model an item that goes leaves its place empty.
+    """
+    if keeps_places:
+        return [item if item in allowed else "" for item in items], np.arange(FIRST_ROW + len(items))
+    kept = [item for item in items if item in allowed]
+    return kept, _rows_of(kept, items)
 
 
 def _rows_of(kept: Sequence[str], items: Sequence[str]) -> np.ndarray:
@@ -171,8 +178,9 @@ def vectors_of_old_run(path: str, words: Sequence[str]) -> tuple[list[str], np.n
 
 
 def svm_settings(stored: Mapping[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:
-    """Those in an SVM's checkpoint. Before `root_last` was a setting, the root was attached first."""
-    return {"root_last": False, **stored} if "root_last" in current else dict(stored)
+    """Those in an SVM's checkpoint. One that is newer than the checkpoint stays off."""
+    newer = {name: False for name in ("root_last", "spelling") if name in current}
+    return newer | dict(stored)
 
 
 # ======== The record of training

@@ -153,7 +153,7 @@ def train_svm(task: Task, recipe: SvmRecipe, path: Path) -> Iterator[Trained]:
 
 def _data(task: Task, network: Svm, treebank: Treebank) -> SvmData:
     vocabulary = task.model.vocabulary
-    inputs = vocabulary.inputs([vocabulary.tokens(sentence) for sentence in treebank.analyses])
+    inputs = vocabulary.inputs([vocabulary.tokens(each, network.spelling) for each in treebank.analyses])
     return SvmData(inputs, task.gold(network, treebank), vocabulary, task.model.networks)
 
 

@@ -11,12 +11,16 @@ from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.nn.autodiff import Weights
 
 MAX_DISTANCE = 5
+# Places among a word's `spelling_features`.
+WHOLE_WORD = 0
+ENDINGS = [6, 7]  # its last two and three characters
 _Trees = Sequence[Sequence[int]]  # each sentence's heads
 
 
 @dataclass(frozen=True)
 class Labeller(Svm):
     bits: int = 22  # the table has 2 ** bits places
+    spelling: bool = False  # whether it also sees each word's ending, which is all that it knows of a rare one
 
     measures = ("labels",)
     needs_decodable_trees = False
@@ -26,11 +30,16 @@ class Labeller(Svm):
 
     def hashes(self, inputs: Inputs, trees: _Trees) -> np.ndarray:
         """One example for each word, end to end."""
+        words = inputs.words[:, WHOLE_WORD] if self.spelling else inputs.words
         features: list[tuple[int, ...]] = []
         for root, heads in zip(inputs.roots, trees):
             tokens = slice(root, root + len(heads) + 1)
-            features += _features(inputs.words[tokens].tolist(), inputs.tags[tokens].tolist(), heads)
-        return hashed(np.array(features), self.bits)[:, None]
+            features += _features(words[tokens].tolist(), inputs.tags[tokens].tolist(), heads)
+        values = np.array(features)  # [word, slot]
+        if self.spelling:
+            endings = np.delete(inputs.words[:, ENDINGS], inputs.roots, axis=0)
+            values = np.concatenate([values, endings], axis=1)
+        return hashed(values, self.bits)[:, None]
 
     def label_scores(self, weights: Weights, inputs: Inputs, trees: _Trees, known: Vocabulary) -> np.ndarray:
         """Indexed [word, label], with the sentences end to end; -inf where the arc cannot have the label."""
