@@ -5,12 +5,12 @@ import re
 # These lead up to the next word, so they end no sentence.
 _LEADING = """
     Mr Mrs Ms Mx Messrs Mme Mlle Dr Drs Prof Profs Rev Fr Hon Pres Gov Sen Sens Rep Reps Amb Atty Supt Insp
-    Det Gen Col Maj Capt Cmdr Adm Lt Sgt Cpl Pvt Brig Asst Mt Attn MR MRS DR PROF
-    approx cf vs viz incl excl esp e.g i.e a.k.a P.S N.B
+    Det Gen Col Maj Capt Cmdr Adm Lt Sgt Cpl Brig Asst Mt Attn MR MRS DR PROF
+    approx cf vs viz incl excl esp e.g i.e a.k.a P.S PS N.B
 """
 # These may be the last word of a sentence.
 _TRAILING = """
-    Inc Ltd Co Corp Bros Pty Jr Sr Esq St Ft Ave Blvd Rd Hwy Dept Univ Assn Assoc Govt
+    Inc Ltd Co Corp Bros Pty Pvt INC LTD CORP PVT Jr Sr Esq St Ft Ave Blvd Rd Hwy Dept Univ Assn Assoc Govt
     Jan Feb Apr Aug Sep Sept Oct Nov Dec Tue Tues Thur Thurs Fri
     Calif Fla Ariz Conn Mich Minn Okla Tenn
     etc dept govt misc ibid appt lb lbs oz tsp tbsp sq ft hr hrs mins yr yrs
@@ -45,6 +45,7 @@ def _any_of(listed: str) -> str:
 
 _PATTERNS = [
     r"[A-Za-z]{1,2}\.(?:[A-Za-z]\.)+",  # initials, as in U.S. and Ph.D.
+    r"[A-HJ-Z]\.(?=\s+[A-Z]|\s*$)",  # a name's initial
     rf"(?:{_any_of(_LEADING + _TRAILING)})\.",
     r"(?:(?<=\bet\s)|^)al\.",  # a line may be wrapped after the "et"
     r"(?<=\w\s)v\.(?=\s[A-Z])",  # between the parties to a lawsuit

@@ -49,7 +49,7 @@ def _dotted_name(letters: str) -> str:
     """A domain or a file's name, with any folders before it, and any port and path after it."""
     part = rf"[{letters}](?:[{letters}]|-(?!-)){{,62}}+"
     folders = rf"(?:~?/|\.\.?/|[A-Z]:\\)?(?:{part}[/\\]){{,8}}"
-    known = "|".join((_KNOWN_ENDINGS + _KNOWN_ENDINGS.upper()).split())
+    known = "|".join(f"{_KNOWN_ENDINGS} {_KNOWN_ENDINGS.upper()} Com Org".split())
     common = "|".join(_COMMON_WORDS.split())
     short = r"(?:[a-z][a-z0-9]{1,3}|7z|(?<=\w\w\.)[chR])"
     endings = [

@@ -140,7 +140,9 @@ def _break_before(line: _Shape, above: list[_Shape], nearby: list[_Shape]) -> fl
 
 def _after_short_line(line: _Shape, above: list[_Shape], nearby: list[_Shape]) -> float:
     if not line.starts_in_lower_case:
-        return LIKELY
+        is_over_half = 2 * above[0].width > max(each.width for each in nearby)
+        is_ragged_prose = len(above) > 1 and above[0].starts_in_lower_case and is_over_half
+        return POSSIBLE if is_ragged_prose and _has_sentences(nearby) else LIKELY
     if len(above) == 1 and _GREETING.match(above[0].content) and line.width > NARROWEST_WRAP:
         return CERTAIN
     # Mail that was wrapped twice has short lines in the midst of its sentences.

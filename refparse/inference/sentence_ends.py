@@ -18,9 +18,9 @@ WEAK = 2.0
 STRONG = 8.0
 NEVER = -math.inf
 
+_CLOSING_MARKS = frozenset(",;)]")  # no sentence starts with one
 _INNER_MARKS = ",;:-–—>|"
 _DAY_OR_ZONE = re.compile(r"[A-Z][a-z]+day|[A-Z]{1,3}T|UTC|Eastern|Central|Pacific")
-_INITIAL = re.compile(r"[A-Z]\.")
 _SMILEY = re.compile(r"[:;]-?[()DP]|[\u2600-\u27bf\U0001f300-\U0001faff].*")
 
 
@@ -90,7 +90,7 @@ def _log_odds(found: FoundToken, following: Token) -> float:
         return NEVER
     if piece.break_after != WRAPPED:
         return found.log_odds + piece.break_after
-    if piece.is_marker:
+    if piece.is_marker or following.text in _CLOSING_MARKS:
         return NEVER
     if not piece.spaces:
         return found.log_odds
@@ -99,18 +99,33 @@ def _log_odds(found: FoundToken, following: Token) -> float:
 
 def _evidence(token: str, piece: Piece, next_word: str) -> float:
     """What the words on both sides of a space add to the network's log-odds."""
-    if piece.kind == "abbreviation" or _INITIAL.fullmatch(token):
-        if next_word in SENTENCE_OPENERS:
-            return CERTAIN
-        goes_on = next_word[0].islower() or next_word[0].isdigit() or next_word[0] in "(&"
-        is_time = token.lower() in ("a.m.", "p.m.") and _DAY_OR_ZONE.fullmatch(next_word)
-        return -STRONG if goes_on or is_time else 0
+    if piece.kind == "abbreviation":
+        return _after_abbreviation(token, next_word)
     if _SMILEY.fullmatch(token):
         return CERTAIN if next_word in SENTENCE_OPENERS else 0
+    if piece.kind == "ellipsis":
+        return -WEAK if next_word[0].islower() else 0
+    if token in ("--", "—") and not next_word[0].isupper():
+        return -STRONG
     if token[-1] in ".!?":
-        return WEAK if next_word[0].isupper() and piece.kind != "ellipsis" else 0
-    if not (token[-1].isalnum() or token[-1] in _INNER_MARKS):
-        return 0
+        return WEAK if next_word[0].isupper() else 0
+
     # A treebank has sentences with no final mark, mostly where its text has lost a line break.
-    # A writer who sets lines apart has lost none.
-    return -STRONG if piece.is_set_apart else -WEAK / 2
+    ends_in_word = token[-1].isalnum()
+    if piece.is_set_apart and (ends_in_word or token[-1] in _INNER_MARKS):
+        return -STRONG  # this text has kept its line breaks
+    if token == ":" or (ends_in_word and next_word not in SENTENCE_OPENERS):
+        return -WEAK
+    return 0
+
+
+def _after_abbreviation(abbreviation: str, next_word: str) -> float:
+    if next_word in SENTENCE_OPENERS:
+        return CERTAIN
+    first = next_word[0]
+    if first.islower() or first.isdigit() or first in "(&":
+        return -STRONG
+    if abbreviation.lower() in ("a.m.", "p.m.") and _DAY_OR_ZONE.fullmatch(next_word):
+        return -STRONG
+    starts_name = len(abbreviation) == 2 or abbreviation == "St."  # as an initial does
+    return -STRONG if starts_name else 0

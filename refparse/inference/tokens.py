@@ -1,6 +1,7 @@
 """Joins pieces of text into tokens, as the tokenizer's network says, within what the text allows."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from refparse.models.tokenizer import ENDINGS, NOTHING, SENTENCE, SPELLED_OUT, T
 from refparse.nn.autodiff import Weights
 
 MOST_WORDS_IN_TOKEN = 20  # so that any sentence can be cut between tokens
+_LINKS = frozenset("-/,:")
+_REPEATED_SIGNS = frozenset("$*=+#_~")  # a run of one of these is one word
 
 
 class FoundToken(NamedTuple):
@@ -20,18 +23,21 @@ class FoundToken(NamedTuple):
     log_odds: float  # the network's, that a sentence ends with it
 
 
-class _Verdict(NamedTuple):
+@dataclass(slots=True)
+class _Verdict:
     """What the network says of one piece."""
 
     piece: Piece
-    ending: str  # NOTHING, WORD or TOKEN; what ends a sentence ends a token
-    is_spelled_out: bool  # if a token ends here
-    log_odds: float  # that a sentence ends here
+    joins: float  # the log-odds that its word goes on
+    ending: str  # WORD or TOKEN, if its word ends; what ends a sentence ends a token
+    is_spelled_out: bool  # if its token ends
+    log_odds: float  # that a sentence ends
 
 
 def found_tokens(tokenizer: Tokenizer, weights: Weights, pieces: Iterable[Piece]) -> Iterator[FoundToken]:
+    verdicts = _with_links_settled(_verdicts(tokenizer, weights, pieces))
     words: list[list[Piece]] = [[]]  # of the token so far
-    for verdict, following in pairwise(chain(_verdicts(tokenizer, weights, pieces), [None])):
+    for verdict, following in pairwise(chain(verdicts, [None])):
         assert verdict
         words[-1].append(verdict.piece)
         ending = _allowed_ending(tokenizer, verdict, following.piece) if following else TOKEN
@@ -47,14 +53,39 @@ def found_tokens(tokenizer: Tokenizer, weights: Weights, pieces: Iterable[Piece]
 
 def _verdicts(tokenizer: Tokenizer, weights: Weights, pieces: Iterable[Piece]) -> Iterator[_Verdict]:
     for batch, logits in tokenizer.scored(weights, pieces):
-        token_ends = _total(logits, TOKEN, TOKEN + SPELLED_OUT)
-        sentence_ends = _total(logits, SENTENCE, SENTENCE + SPELLED_OUT)
-        scores = [_total(logits, NOTHING), _total(logits, WORD), np.logaddexp(token_ends, sentence_ends)]
-        endings = np.array([NOTHING, WORD, TOKEN])[np.argmax(scores, axis=0)]
+        # Each of these is indexed [piece].
+        nothing = _total(logits, NOTHING)
+        word = _total(logits, WORD)
+        token = _total(logits, TOKEN, TOKEN + SPELLED_OUT)
+        sentence = _total(logits, SENTENCE, SENTENCE + SPELLED_OUT)
+        token_or_sentence = np.logaddexp(token, sentence)
+
+        joins = nothing - np.logaddexp(word, token_or_sentence)
+        endings = np.where(word > token_or_sentence, WORD, TOKEN)
         spelled_out = _total(logits, TOKEN + SPELLED_OUT, SENTENCE + SPELLED_OUT)
         are_spelled_out = spelled_out > _total(logits, TOKEN, SENTENCE)
-        log_odds = sentence_ends - np.logaddexp(token_ends, _total(logits, NOTHING, WORD))
-        yield from map(_Verdict, batch, endings.tolist(), are_spelled_out.tolist(), log_odds.tolist())
+        log_odds = sentence - np.logaddexp.reduce([nothing, word, token])
+        columns = [each.tolist() for each in (joins, endings, are_spelled_out, log_odds)]
+        yield from map(_Verdict, batch, *columns)
+
+
+def _with_links_settled(verdicts: Iterable[_Verdict]) -> Iterator[_Verdict]:
+    """A link, as in `e-mail` or `1,000`, joins both its sides or neither. The network judges each alone."""
+    held: list[_Verdict] = []
+    for verdict in verdicts:
+        held.append(verdict)
+        if len(held) == 3:
+            before, link, after = held
+            if link.piece.text in _LINKS and _meet(before.piece, link.piece, after.piece):
+                both = before.joins + link.joins
+                before.joins = both
+                link.joins = both
+            yield held.pop(0)
+    yield from held
+
+
+def _meet(before: Piece, link: Piece, after: Piece) -> bool:
+    return before.text.isalnum() and after.text.isalnum() and not (before.spaces or link.spaces)
 
 
 def _total(logits: np.ndarray, *endings: str) -> np.ndarray:
@@ -64,9 +95,13 @@ def _total(logits: np.ndarray, *endings: str) -> np.ndarray:
 
 
 def _allowed_ending(tokenizer: Tokenizer, verdict: _Verdict, following: Piece) -> str:
-    if verdict.ending == NOTHING and not tokenizer.may_join(verdict.piece, following):
-        return TOKEN
-    if verdict.ending == WORD and verdict.piece.spaces:  # a multiword token holds none
+    piece = verdict.piece
+    is_repeated = piece.text == following.text and piece.text in _REPEATED_SIGNS and not piece.spaces
+    if is_repeated:
+        return NOTHING
+    if verdict.joins > 0:
+        return NOTHING if tokenizer.may_join(piece, following) else TOKEN
+    if piece.spaces:  # a multiword token holds none
         return TOKEN
     return verdict.ending
 

@@ -21,6 +21,7 @@ from typing import Any
 import numpy as np
 
 from refparse.corpus.spacing import composed
+from refparse.corpus.typography import with_plain_marks
 from refparse.corpus.word_vectors import read_word_vectors
 from refparse.models.duan.pair_svm import Svm
 from refparse.models.network import Trained
@@ -31,6 +32,9 @@ from refparse.models.zhou.embedding import WORD_TABLE
 
 MODEL_FORMAT = 4
 CHECKPOINT_FORMAT = 3
+
+_HAS_SHAPES = re.compile(r"\d?c ")  # a tokenizer's feature
+_SHAPE_OF_ADDRESS = re.compile(r"c [^c\s]*(?:a://|a@a)[^c\s]*")
 
 # ======== Models
 
@@ -46,7 +50,25 @@ def current_manifest(stored: dict[str, Any]) -> dict[str, Any]:
     if vocabulary["encoder"]:
         vocabulary["encoder"] = _current_encoder(vocabulary["encoder"])
     manifest["tags"] = tags_of_old_model(stored["tags"], has_encoder=bool(vocabulary["encoder"]))
+    if TOKENIZER in manifest["networks"]:
+        _rename_tokenizer_features(manifest["networks"][TOKENIZER]["settings"])
     return manifest
+
+
+def _rename_tokenizer_features(tokenizer: dict[str, Any]) -> None:
+    """Curly quotes are now read as plain ones, and all addresses alike.
+
+    What was learned of the old reading goes to the new, unless a commoner feature has that name already.
+    """
+    features = tokenizer["features"]
+    taken = set(features)
+    for row, feature in enumerate(features):
+        renamed = feature if tokenizer["cuts_anywhere"] else with_plain_marks(feature)
+        if _HAS_SHAPES.match(feature):
+            renamed = _SHAPE_OF_ADDRESS.sub("c <aa>", renamed)
+        if renamed not in taken:
+            features[row] = renamed
+            taken.add(renamed)
 
 
 def tags_of_old_model(tags: str, has_encoder: bool) -> str:

@@ -1,6 +1,7 @@
 """Running text: `parse --raw`, `parse_text`, and `explain --raw`."""
 
 import itertools
+import json
 import re
 import unicodedata
 from io import StringIO
@@ -21,6 +22,7 @@ from refparse.inference.sentence_ends import sentences_of
 from refparse.inference.tokens import FoundToken
 from refparse.models.model import load_model, save_model
 from refparse.models.pieces import Piece
+from refparse.models.upgrade import current_manifest
 from refparse.runtime.errors import InputError, most_words
 
 OLD_MODEL = Path(__file__).parents[1] / "stored" / "format-1" / "model"
@@ -146,6 +148,20 @@ def test_what_cannot_be_read_is_refused(tmp_path, capsys, text, flags, message):
     assert re.search(message, capsys.readouterr().err) and path.read_text() == text
 
 
+def test_a_tokenizer_of_the_last_release_still_splits_text(parsed):
+    text = "Mrs. Lee saw example.org\n\n- the cat\n- a dog"
+    sentences = parsed(text, "--raw", model=OLD_MODEL.parents[1] / "format-3" / "model")
+    assert rebuilt(sentences) == text
+    assert {"Mrs.", "example.org"} <= {word for each in sentences for word in each.words}
+
+
+def test_an_old_tokenizer_keeps_what_it_learned_of_curly_quotes_and_addresses():
+    stored = json.loads((OLD_MODEL.parents[1] / "format-3" / "model" / "model.json").read_bytes())
+    stored["networks"]["tokenizer"]["settings"]["features"] = ["w ”", "w „", "w ‘", "w '", "7c aa@aa.aa "]
+    features = current_manifest(stored)["networks"]["tokenizer"]["settings"]["features"]
+    assert features == ['w "', "w „", "w ‘", "w '", "7c <aa> "]
+
+
 def test_a_tokenizer_serves_in_another_model(english, parsed, tmp_path):
     (model := load_model(OLD_MODEL)).networks["tokenizer"] = english.networks["tokenizer"]
     save_model(model, tmp_path)
@@ -223,3 +239,10 @@ def test_typographic_marks_give_the_trees_of_plain_ones():
     assert [(p.heads, p.labels, p.confidences) for p in found] == [
         (p.heads, p.labels, p.confidences) for p in expected
     ]
+
+
+def test_a_link_joins_both_its_sides_or_neither(english):
+    text = "We sent 12,000, an e-mail, Coca-Cola, az-Zaman, mis-matches and $$$ to ext. 3-5213 on 24/7."
+    words = [word for sentence in split(english, text) for word in sentence.words]
+    assert "$$$" in words
+    assert [word for word in words if len(word) > 1 and {word[0], word[-1]} & set("-/")] == []

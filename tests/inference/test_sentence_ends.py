@@ -29,6 +29,8 @@ TEXTS = {
     "final stops": "It shut at 3 p.m.‖ We left at 6 a.m. Saturday for Acme Inc. in the U.S.‖ It rained.‖",
     "a wrapped dash": "The storm, which was the third this month - and the worst so far\n"
     "- brought down two power lines near the old harbour wall.‖",
+    "initials": "Present: A. Jones, B. Singh, C. Wu‖\nWe chose plan B.‖ The vote was close.‖",
+    "a smiley": "I was out all week :(‖ Can we meet on Monday?‖",
     "a wrapped name": "The committee will meet on\nTuesday in the hall.‖",
 }
 PROSE = (

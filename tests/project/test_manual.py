@@ -19,7 +19,7 @@ PAGES = [
         for name in ("parsing", "explain", "evaluation", "treebanks", "training", "models", "ungreedy")
     ),
 ]
-PAGES += ["docs/guide-checking.md", "docs/verification.md"]
+PAGES += ["docs/guide-checking.md", "docs/verification.md", "docs/raw-text.md"]
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +71,18 @@ def test_the_commands_run(page):
 def test_the_python_runs(page):
     failed, attempted = doctest.testfile(str(TOP / page), module_relative=False, encoding="utf-8")
     assert attempted and not failed
+
+
+@pytest.mark.parametrize("package", ["refparse", "conllu", "spacy"])
+def test_the_python_for_raw_text_runs(package):
+    """The page's first block of Python, and then the one that imports this package."""
+    pytest.importorskip(package)
+    page = (TOP / "docs" / "raw-text.md").read_text("utf-8")
+    first, *others = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    source = first + "".join(block for block in others if f"import {package}" in block)
+    assert f"import {package}" in source
+    test = doctest.DocTestParser().get_doctest(source, {}, package, None, 0)
+    assert not doctest.DocTestRunner().run(test).failed
 
 
 @pytest.mark.parametrize("page", [*TOP.glob("*.md"), *TOP.glob("docs/*.md")], ids=lambda page: page.name)
