@@ -5,7 +5,7 @@ import re
 # These lead up to the next word, so they end no sentence.
 _LEADING = """
     Mr Mrs Ms Mx Messrs Mme Mlle Dr Drs Prof Profs Rev Fr Hon Pres Gov Sen Sens Rep Reps Amb Atty Supt Insp
-    Det Gen Col Maj Capt Cmdr Adm Lt Sgt Cpl Brig Asst Mt Attn MR MRS DR PROF
+    Det Gen Col Maj Capt Cmdr Adm Lt Sgt Cpl Brig Asst Mt Attn MR MRS DR PROF SEN REP GOV
     approx cf vs viz incl excl esp e.g i.e a.k.a P.S PS N.B
 """
 # These may be the last word of a sentence.
@@ -43,9 +43,12 @@ def _any_of(listed: str) -> str:
     return "|".join(map(re.escape, sorted(spellings)))
 
 
+# After one of these words, or a number, a letter is a label or a unit and no initial.
+_LETTERED = "plan vitamin option grade type appendix exhibit series section part room gate hepatitis"
+_NO_LABEL = r"(?<!°)(?<!\d\s)" + "".join(rf"(?<!(?i:\b{word})\s)" for word in _LETTERED.split())
 _PATTERNS = [
     r"[A-Za-z]{1,2}\.(?:[A-Za-z]\.)+",  # initials, as in U.S. and Ph.D.
-    r"[A-HJ-Z]\.(?=\s+[A-Z]|\s*$)",  # a name's initial
+    rf"(?=[A-Z]\.){_NO_LABEL}[A-HJ-Z]\.(?=\s+[A-Z]|\s*$)",  # a name's initial
     rf"(?:{_any_of(_LEADING + _TRAILING)})\.",
     r"(?:(?<=\bet\s)|^)al\.",  # a line may be wrapped after the "et"
     r"(?<=\w\s)v\.(?=\s[A-Z])",  # between the parties to a lawsuit

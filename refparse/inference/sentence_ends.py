@@ -105,7 +105,7 @@ def _evidence(token: str, piece: Piece, next_word: str) -> float:
         return CERTAIN if next_word in SENTENCE_OPENERS else 0
     if piece.kind == "ellipsis":
         return -WEAK if next_word[0].islower() else 0
-    if token in ("--", "—") and not next_word[0].isupper():
+    if token in ("–", "—") or (token == "--" and not next_word[0].isupper()):
         return -STRONG
     if token[-1] in ".!?":
         return WEAK if next_word[0].isupper() else 0

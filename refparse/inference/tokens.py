@@ -14,6 +14,8 @@ from refparse.nn.autodiff import Weights
 
 MOST_WORDS_IN_TOKEN = 20  # so that any sentence can be cut between tokens
 _LINKS = frozenset("-/,:")
+# A treebank of web text splits these where they are slips for `it's` and the like. As a rule they are not.
+_RIGHT_AS_SPELLED = frozenset(["its", "lets", "your", "whose", "their", "were", "well"])
 _REPEATED_SIGNS = frozenset("$*=+#_~")  # a run of one of these is one word
 
 
@@ -110,7 +112,9 @@ def _token_of(words: list[list[Piece]]) -> Token:
     texts = [_text_of(pieces) for pieces in words]
     first = words[0][0]
     last = words[-1][-1]
-    return Token("".join(texts), last.spaces, texts if len(texts) > 1 else (), first.line, first.start)
+    text = "".join(texts)
+    is_one_word = len(texts) == 1 or text.lower() in _RIGHT_AS_SPELLED
+    return Token(text, last.spaces, () if is_one_word else texts, first.line, first.start)
 
 
 def _text_of(pieces: list[Piece]) -> str:

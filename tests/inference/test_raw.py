@@ -246,3 +246,8 @@ def test_a_link_joins_both_its_sides_or_neither(english):
     words = [word for sentence in split(english, text) for word in sentence.words]
     assert "$$$" in words
     assert [word for word in words if len(word) > 1 and {word[0], word[-1]} & set("-/")] == []
+
+
+def test_a_rightly_spelled_word_is_not_taken_for_a_slip(english):
+    (sentence,) = split(english, "Its report lets us go, but we cannot.")
+    assert sentence.words == ["Its", "report", "lets", "us", "go", ",", "but", "we", "can", "not", "."]

@@ -77,7 +77,7 @@ def test_in_a_script_without_spaces_an_address_ends_with_its_own_letters():
             "Mrs. Lee and Prof. Wu, Ph.D., et al. (e.g. in Jan.)",
             ["Mrs.", "Prof.", "Ph.D.", "al.", "e.g.", "Jan."],
         ),
-        ("Ask J. R. Lee. So do I. Plan B. was it", ["J.", "R."]),
+        ("Ask J. R. Lee. So do I. Take vitamin D. Bake at 180 C. Serve.", ["J.", "R."]),
         ("See Fig. 2 and no. 4. I ate a fig. No. We sat. Ask Al.", ["Fig.", "no."]),
         ("Wait 5 min. or so. That is the max. It is soft. And so on, etc...", ["min."]),
     ],
