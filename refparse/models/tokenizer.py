@@ -122,10 +122,10 @@ def _spelling_of(text: str) -> _Spelling:
 class _PieceVocabulary(Vocabulary):
     pairs_across_spaces = False
 
-    def spelling(self, words: Sequence[str]) -> list[list[str]]:
+    def spelling(self, words: Sequence[str]) -> list[Sequence[str]]:
         """The features of each piece's reading: its own spelling, and how it meets the next two."""
         spellings = [_spelling_of(reading.rstrip()) for reading in (*words, "", "")]
-        features = []
+        features: list[Sequence[str]] = []
         for reading, own, second, third in zip(words, spellings, spellings[1:], spellings[2:]):
             space = reading[len(reading.rstrip()) :]
             size = min(len(own.word), 7)

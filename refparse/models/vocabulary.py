@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ FIRST_ROW = 2  # of the items that the vocabulary lists
 PLAIN_LABEL = "dep"
 ROOT_LABEL = "root"
 FEWEST_WORDS = 5  # fewer could be a name and a rare word, unless even their letters are new
+WORDS_REMEMBERED = 20_000  # whose spelling features are not worked out afresh for each occurrence
 _DIGIT = re.compile(r"\d")
 _REPEAT = re.compile(r"(.)\1+")
 
@@ -87,13 +88,14 @@ def normalised(word: str) -> str:
     return _DIGIT.sub("0", word.lower())
 
 
-def spelling_features(word: str) -> list[str]:
+@lru_cache(WORDS_REMEMBERED)
+def spelling_features(word: str) -> Sequence[str]:
     """A word as itself, its shape, and its ends."""
     plain = normalised(word)
     shape = _REPEAT.sub(r"\1\1", "".join(map(_shape_of, word)))
     prefixes = [f"p{size} {plain[:size]}" for size in (1, 2, 3)]
     suffixes = [f"s{size} {plain[-size:]}" for size in (1, 2, 3, 4)]
-    return [f"w {plain}", f"c {shape}", *prefixes, *suffixes]
+    return f"w {plain}", f"c {shape}", *prefixes, *suffixes
 
 
 def _shape_of(character: str) -> str:
@@ -192,7 +194,7 @@ class Vocabulary:
     def knows(self, word: str) -> bool:
         return normalised(composed(word)) in self._rows["words"]
 
-    def spelling(self, words: Sequence[str]) -> list[list[str]]:
+    def spelling(self, words: Sequence[str]) -> list[Sequence[str]]:
         return list(map(spelling_features, words))
 
     def tokens(self, sentence: Analysis, spelling: bool = False) -> Tokens:

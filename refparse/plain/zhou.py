@@ -1,14 +1,15 @@
 """Zhou, Wu, Zhang and Dong, "Transition-based Parsing with Context Enhancement and Future Reward Reranking".
 
-This is the whole paper in its own order, one sentence at a time. `make verify` holds the fast code to it.
+This is the paper's method in its own order, with no batching. `make verify` holds the fast code to it.
 Copied alone, it needs only NumPy and autograd, and parses with any model of the `paper` preset:
 
     heads, labels = parse(load("model"), ["Dogs", "bark"], ["NOUN", "VERB"])
 
-A sentence has n words, numbered from 1, and ROOT is 0. A token is a word or ROOT, so the paper's |x| is n+1.
+A sentence has n words, numbered from 1, and ROOT is 0. A token is a word or ROOT, so the |x| of
+Algorithms 1 and 2 is n+1.
 An arc is the pair (head, dependent), and f[head][dependent] is its score.
 Vectors are rows, so the paper's H · x is `x @ H` here. Each function lists the weights that it reads, with
-their shapes. The sizes in those shapes have these names:
+their shapes. The paper gives no sizes, so these follow the public code of the authors whom it cites:
 
     size        what it measures                                the parsers    the scorer
     WORD        a word's trained embedding                      100            100
@@ -18,7 +19,7 @@ their shapes. The sizes in those shapes have these names:
     HIDDEN      the last hidden layer (Eq. 4's N)               100            200
     ACTION      an action's embedding, for LSTM_A               32
     RELATION    an action's embedding, for composition          32
-    ACTIONS     the number of actions (Eq. 4's L)               2 + 2 × labels
+    ACTIONS     the number of actions (Eq. 4's L "labels")      2 + 2 × labels
     K           the number of state abstractors                 1 or 3
     DISTANCE    the embedding of an arc's length                               100
 """
@@ -150,6 +151,7 @@ def log_sum_exp(terms: list[Tensor]) -> Tensor:
     if largest == -math.inf:
         return largest
     # A term of -∞ adds nothing, and is left out because its gradient would be NaN.
+    # `math.e **` is exp. Unlike np.exp, it is quick on Python's own floats, and autograd can still trace it.
     shares = [math.e ** (term - largest) for term in terms if term > -math.inf]
     return largest + np.log(sum(shares))
 
@@ -238,8 +240,11 @@ class StackLSTM:
 def guarded_stack_lstm(net: Network, name: str, k: int) -> StackLSTM:
     """A stack LSTM of two layers. A learned guard lies at its bottom, so an empty stack has an output too.
 
-    NAME.0, NAME.1    LSTM layers, in K copies
-    NAME.guard        (K, 1, the size of an item)
+    An item has the size LSTM in the stack and in the buffer, and ACTION in the history.
+
+    NAME.0        an LSTM layer in K copies, whose input is an item
+    NAME.1        an LSTM layer in K copies, whose input has the size LSTM
+    NAME.guard    (K, 1, the size of an item)
     """
     stack_lstm = StackLSTM(net, [f"{name}.0", f"{name}.1"], k)
     stack_lstm.push(net[f"{name}.guard"][k][0])
@@ -369,8 +374,8 @@ def blstm_layer(net: Network, layer: str, xs: Sequence[Tensor]) -> list[Tensor]:
 def token_features(net: Network, words: Strings, tags: Strings) -> list[Tensor]:
     """v[i] describes token i in its sentence. It is the sum of the BLSTM's two directions. (LSTM,)
 
-    blstm.0    a bidirectional layer with LSTM inputs
-    blstm.1    a bidirectional layer with 2 × LSTM inputs
+    blstm.0    a bidirectional layer, whose input has the size LSTM
+    blstm.1    a bidirectional layer, whose input has the size 2 × LSTM
     """
     tokens = em_build(net, words, tags)
     first_layer = blstm_layer(net, "blstm.0", tokens)
@@ -385,7 +390,7 @@ def token_features(net: Network, words: Strings, tags: Strings) -> list[Tensor]:
 def segments(net: Network, v: Sequence[Tensor]) -> list[Tensor]:
     """g[i] describes the tokens from 0 to i, so g[j] - g[i] describes those from i + 1 to j. (LSTM,)
 
-    segment    an LSTM layer in one copy, with LSTM inputs
+    segment    an LSTM layer in one copy, whose input has the size LSTM
     """
     return lstm(net, "segment", 0, v)
 
@@ -440,6 +445,7 @@ def eisner(f: Tensor, single_root: bool, total: Total = max) -> tuple[Chart, Cha
     With `log_sum_exp` as the total, each entry is log Σ exp(score) over such spans, not the best score.
 
     As printed, "complete" and "incomplete" are swapped, i starts at 1, and line 10 has C[i, j] for C[j, i].
+    The swap also makes the paper's back-trace start from I, where it must start from C.
     """
     n = len(f) - 1
     C: Chart = {(i, i): 0 for i in range(n + 1)}  # line 1
@@ -529,15 +535,15 @@ class TransitionParser:
             return False
         if label is None:
             return True
-        if self.state.stack[-1] == ROOT:
+        if self.state.stack[-1] == ROOT:  # so the move is Right-Arc, since ROOT takes no head
             return label in self.net["known root_labels"]
         return label in self.net["known word_labels"]
 
     def logits(self) -> Tensor:
         """Eq. 6 before its softmax: a number for each action. (ACTIONS,)
 
-        output.matrix    (K × HIDDEN, ACTIONS), the paper's ℳ
-        output.bias      (1, ACTIONS), the paper's ℬ
+        output.matrix    (K × HIDDEN, ACTIONS), Eq. 6's ℳ̃
+        output.bias      (1, ACTIONS), Eq. 6's ℬ̃
         """
         state_embeddings = [abstractor.embedding() for abstractor in self.abstractors]
         return affine(self.net, "output", np.concatenate(state_embeddings))
@@ -559,12 +565,13 @@ class TransitionParser:
 
 
 # ======== Section 3.1: the constraints of the actions
-# The printed sets are here so that `make verify` can refute them. The parser uses `corrected_theorem`.
+# `make verify` refutes both of the printed forms. The parser uses `corrected_theorem`, which adds to the
+# sets of `printed_theorem`.
 def printed_eq8(state: State, move: int) -> Constraints:
     """Eq. 8 as printed: the arcs that are required, and forbidden, after a move.
 
-    It has three faults. Shift forbids every head that b could get. Reduce has t → s for s → t. And the arcs
-    that earlier moves forbade are forgotten.
+    Shift forbids every head that b could get, and yet allows b → t for a word t under it on the stack.
+    Reduce has t → s for s → t. And the arcs that earlier moves forbade are forgotten.
     """
     S = set(state.stack)
     B = set(state.buffer)
@@ -653,7 +660,8 @@ def future_rewards(state: State, f: Tensor, single_root: bool, total: Total = ma
 def predict(log_prob: dict[Action, float], rewards: dict[int, float], beta: float, reading: str) -> Action:
     """Eq. 12: the action with the largest β · Prob + (1 - β) · P_constraints.
 
-    That adds a probability to a tree's score, and leaves their scales open. So there are four readings:
+    That adds a probability to a tree's score, and leaves their scales open. So there are four readings,
+    of which only the first is in the paper:
 
     reading    Prob is            P_constraints is
     raw        the probability    the reward: this is Eq. 12 as printed
@@ -716,7 +724,9 @@ def rerank(parser: TransitionParser, f: Tensor, beta: float, reading: str) -> tu
 def scorer_loss(net: Network, words: Strings, tags: Strings, gold: set[Arc]) -> Tensor:
     """The CRF's loss, -log P(a tree that has the gold arcs), where P(tree) = exp(its score) / Z.
 
-    Some projective tree must have them all, so training first replaces a gold tree whose arcs cross.
+    `gold` may hold only some words' arcs, and then many trees have them. If it holds a whole tree, `log_gold`
+    is just that tree's score. Some projective tree must have them all. So where gold arcs cross, training
+    first puts in their place the projective tree that keeps the most of them.
     """
     f = arc_scores(net, words, tags)
     single_root = net["single_root"]
@@ -742,6 +752,7 @@ def dynamic_oracle(parser: TransitionParser, gold: dict[Arc, str]) -> list[Actio
     best_actions = []
     for move in best_moves:
         actions = [action for action in parser.actions if action[0] == move and parser.is_legal(*action)]
+        # For Shift and Reduce this is (move, None), which is their one action. An arc's move has a label.
         with_gold_label = (move, gold_labels.get(move))
         if with_gold_label in actions:
             best_actions.append(with_gold_label)
@@ -777,15 +788,21 @@ def load_arrays(path: Path) -> dict[str, Tensor]:
 def load_network(directory: Path, entry: dict[str, Any], vocabulary: dict[str, Any]) -> Network:
     """All that the functions above read from a `net`. `entry` is the network's part of model.json."""
     net = entry | entry["settings"]  # among which is `single_root`
-    for name, items in vocabulary.items():  # words, tags, pretrained, root_labels and word_labels
-        net[f"known {name}"] = items
+    for name in ("words", "tags", "pretrained", "root_labels", "word_labels"):
+        net[f"known {name}"] = vocabulary[name]
     net |= load_arrays(directory / entry["file"])  # the trained weights
     net |= load_arrays(directory / vocabulary["vectors"])  # the pretrained embeddings
     return net
 
 
 def load(directory: str | Path) -> dict[str, Any]:
-    """A model directory's model.json, with each of its `networks` ready to run."""
+    """A model directory's model.json, with each of its `networks` ready to run. These keys are used:
+
+    system        the one that `parse` runs
+    networks      by name (scorer, base, ch): its `settings`, and the `file` of its weights
+    vocabulary    the lists of words, tags and labels, and the file of the pretrained `vectors`
+    mixings       by system: the `beta` and the `reading` of Eq. 12
+    """
     directory = Path(directory)
     model = json.loads((directory / "model.json").read_bytes())
     if model["preset"] != "paper":
@@ -805,7 +822,7 @@ def parse(model: dict[str, Any], words: Strings, tags: Strings) -> tuple[list[in
     if system == "scorer":
         scorer = networks["scorer"]
         heads = best_tree(arc_scores(scorer, words, tags), scorer["single_root"])
-        root_label = scorer["known root_labels"][0]
+        root_label = scorer["known root_labels"][0]  # the commonest comes first
         return heads, [root_label if head == ROOT else "dep" for head in heads]  # it predicts no labels
 
     parser = TransitionParser(networks[system.removesuffix("-global")], words, tags)
