@@ -45,7 +45,7 @@ def current_manifest(stored: dict[str, Any]) -> dict[str, Any]:
         return stored
     unset = {"feats": [], "lemmas": [], "lifts": False, "encoder": {}, "lacks": [], "unknown_share": 0.0}
     vocabulary = unset | stored["vocabulary"]
-    manifest = {"betas": {}, "punct": "keep", "no_spaces": False} | stored
+    manifest: dict[str, Any] = {"betas": {}, "punct": "keep", "no_spaces": False} | stored
     manifest["vocabulary"] = vocabulary
     if vocabulary["encoder"]:
         vocabulary["encoder"] = _current_encoder(vocabulary["encoder"])

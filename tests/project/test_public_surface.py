@@ -59,7 +59,8 @@ FLAGS = {
     "--non-projective --encoder --from --columns --arc-check --no-spaces --resume --overwrite",
     "parse": f"{PARSING} --columns --plain --offsets "
     "--text --tags{gold,predicted} --keep-heads --confidence --k-best --beam --jobs "
-    "--engine{cubic,literal,printed-theorem,printed-eq8} --search{greedy,pacm,papm} --trace --layers --no-arc-check",
+    "--engine{cubic,literal,printed-theorem,printed-eq8} "
+    "--search{greedy,pacm,papm} --trace --layers --no-arc-check",
     "explain": f"{PARSING} --html --with-tags",
     "evaluate": "--columns --gold-columns --predicted-columns "
     "--punct{keep,ptb,ctb,unicode} --punct-tags --details --compare --allow-cycles --json "
@@ -68,7 +69,8 @@ FLAGS = {
     "verify": "--max-length --claim --details --json --jobs",
     "audit": "--json --pytest --program --export --judge --multi-root --non-projective --batched "
     "--padded --moves{arc-eager,arc-hybrid,arc-standard} --root{first,last} "
-    "--precision{bfloat16,float16,float32,float64} --reward{max,log-sum} --weights --linear --log-marginals --strict-no-tree "
+    "--precision{bfloat16,float16,float32,float64} --reward{max,log-sum} "
+    "--weights --linear --log-marginals --strict-no-tree "
     "--unsupported --max-length --seed --budget --timeout --model --transposed --data --tolerance",
 }
 

@@ -12,6 +12,10 @@
      In x l             x is in the list l           NoDup l            no item is in l twice
      existsb p l        some item of l passes p      forallb p l        every item of l passes p
      Some x,  None      a value, and no value        fst a,  snd a      the two halves of a pair
+     P <-> Q            P if and only if Q           S k                k + 1
+     incl l m           every item of l is in m      filter p l         the items of l that pass p
+     firstn k l         the first k items of l       skipn k l          the others
+     fold_right f z l   f(l₀, f(l₁, ... z))
 
    A Variable of a Section becomes an argument outside it: "tree t" inside is "tree n single t" outside. *)
 From Coq Require Export Arith Bool Lia List Ring.
@@ -201,7 +205,8 @@ Definition sums f (P : list nat -> Prop) (x : K) :=
 (* Algorithm 1. C h e is the complete span from its head h to e, and an incomplete span holds the arc h → d.
    Coq demands a bound on each recursion. That is all that [depth] is, and n is always enough. *)
 
-(* Where the incomplete span h → d can split. A single ROOT has no child before d. *)
+(* Where the incomplete span h → d can split. A single ROOT has no child before d.
+   zhou.py gets the same trees by setting C[0, j] to -∞ for j < n. *)
 Definition splits (h d : nat) :=
   range (min h d) (if single && (h =? 0) then 1 else max h d).
 Definition incomplete f C (h d : nat) :=
@@ -312,7 +317,8 @@ Definition score t := weight f (arcs t).
 (* t has the property P, and nothing that has it scores more. *)
 Definition best_among (P : list nat -> Prop) t := P t /\ forall other, P other -> score other ≤ score t.
 
-(* [argmax l g] is an item of l at which g is largest. It may break ties in any way. *)
+(* [argmax l g] is an item of l at which g is largest. It may break ties in any way.
+   Tables.v has an instance of it, [first_best], and one of [scores], [whole_scores]. *)
 Definition is_argmax (argmax : list nat -> (nat -> K) -> nat) :=
   forall l g, l <> [] -> In (argmax l g) l /\ forall x, In x l -> g x ≤ g (argmax l g).
 
@@ -350,7 +356,8 @@ Definition back_trace_finds_a_best_tree : Prop :=
   (exists t, allowed t /\ score f t <> zero) ->
   exists t, same_arcs (back_trace n single (constrained f RA FA) argmax) (arcs t) /\ best_among f allowed t.
 
-(* At β = 0, Algorithm 3 takes at most 2n moves. It has a move to take while the buffer has a word.
+(* At β = 0, with the corrected sets and only legal moves, Algorithm 3 takes at most 2n moves.
+   It has a move to take while the buffer has a word.
    Once the buffer is empty, the arcs built are a tree, and no tree scores more. *)
 Definition beta_zero_finds_a_best_tree : Prop :=
   forall n single (K : scores) (f : nat -> nat -> K) ms st,
@@ -378,7 +385,7 @@ Defined.
 Section Oracle.
 Variable n : nat.
 Variable single : bool.
-Variable gold : list arc.  (* Any arcs at all. They may cross, hold a cycle, or leave words without a head. *)
+Variable gold : list arc.  (* Any distinct arcs. They may cross, hold a cycle, or leave words headless. *)
 
 (* What a cost should be, after Goldberg and Nivre. A tree's loss is the number of gold arcs that it lacks,
    and a state's is the least loss of any tree that can be reached from it. *)
@@ -388,7 +395,8 @@ Definition least_loss st (k : nat) :=
   (forall t, reachable n single st t -> k <= loss t).
 
 (* What the oracle computes. Each gold arc scores 1, and every other arc 0. A move's cost is how far its
-   O(n³) reward falls short of the best move's. None is an infinite cost. *)
+   O(n³) reward falls short of the best move's. None is an infinite cost. This is the fast `Oracle.costs`.
+   zhou.py's `dynamic_oracle` uses Algorithm 2's reward, which [cubic_reward_is_the_reward] shows equal. *)
 Definition gold_scores h d : max_plus := if mem (h, d) gold then Some 1 else Some 0.
 Definition oracle_cost st m : option nat :=
   let R m := if permitted n st m then cubic_reward n single gold_scores st m else zero in

@@ -20,9 +20,8 @@ _Trees = Sequence[Sequence[int]]  # each sentence's heads
 @dataclass(frozen=True)
 class Labeller(Svm):
     bits: int = 22  # the table has 2 ** bits places
-    spelling: bool = (
-        False  # whether it also sees each word's ending, which is all that it knows of a rare one
-    )
+    # whether it also sees each word's ending, which is all that it knows of a rare one
+    spelling: bool = False
 
     measures = ("labels",)
     needs_decodable_trees = False
