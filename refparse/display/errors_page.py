@@ -70,7 +70,7 @@ def _comment(sentence: Sentence, name: str) -> str:
 
 
 def _trees(sentence: Sentence, words: Sequence[Attachment], is_labelled: bool) -> dict[str, Any]:
-    """What two_trees.js draws from. It is a tenth of the size of the finished picture."""
+    """What two_trees.js draws from. It is far smaller than the finished picture."""
     forms = [shown(form) for form in sentence.words]
     tags = [shown(tag) for tag in sentence.tags()]
     gold = _tree([each.gold_head for each in words], [each.gold_label for each in words])
