@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from refparse.corpus.sentences import Analysis
 from refparse.inference.batches import Batch
 from refparse.inference.svm_decoder import SvmDecoder
-from refparse.models.duan.window import Window
+from refparse.models.duan.window import SubtreeWindow
 from refparse.models.systems import SCORER, is_reranked
 from refparse.plain import duan, zhou
 from refparse.runtime.errors import InputError
@@ -108,7 +108,7 @@ class PlainDuan(SvmDecoder):
             trees.append(end.state.tree())
         return trees
 
-    def _options(self, first: Window, node: _CheckedState) -> list[duan.Option]:
+    def _options(self, first: SubtreeWindow, node: _CheckedState) -> list[duan.Option]:
         options = duan.options(self.parser.classifier(self.weights, first), node.state)
         paid = 0.0
         if self.arc_check and node.follows_an_arc and options:

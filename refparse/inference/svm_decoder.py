@@ -10,14 +10,16 @@ import numpy as np
 from refparse.corpus.sentences import Analysis
 from refparse.inference.batches import Batch
 from refparse.models.duan.labeller import Labeller
-from refparse.models.duan.window import Window
+from refparse.models.duan.window import SubtreeWindow
 from refparse.models.duan.window_parser import WindowParser
 from refparse.models.network import Trained
 from refparse.nn.autodiff import Weights
 from refparse.search.beam import beam_search
 from refparse.transitions.arc_eager import IDLE
 
-ArcVerdicts = Callable[[Sequence[Window]], np.ndarray]  # of states after arcs: log P(the arc was right)
+ArcVerdicts = Callable[
+    [Sequence[SubtreeWindow]], np.ndarray
+]  # of states after arcs: log P(the arc was right)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class WindowHypotheses:
 
     parser: WindowParser
     weights: Weights
-    windows: Sequence[Window]
+    windows: Sequence[SubtreeWindow]
     arc_check: ArcVerdicts | None  # every move after an arc pays it
 
     @property

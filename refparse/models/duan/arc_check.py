@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from refparse.models.duan.pair_svm import Examples, Svm, SvmData, class_scores, empty_table, hashed
-from refparse.models.duan.window import FEATURES, Window
+from refparse.models.duan.window import FEATURES, SubtreeWindow
 from refparse.models.duan.window_parser import trained_yamada
 from refparse.models.vocabulary import Vocabulary
 from refparse.nn.autodiff import Weights
@@ -32,7 +32,7 @@ class ArcCheck(Svm):
     def hashes(self, features: np.ndarray) -> np.ndarray:
         return hashed(features, self.bits)[:, None]
 
-    def log_probability_right(self, weights: Weights, windows: Sequence[Window]) -> np.ndarray:
+    def log_probability_right(self, weights: Weights, windows: Sequence[SubtreeWindow]) -> np.ndarray:
         """For each of these states, which follow an arc."""
         features = np.array([window.features() for window in windows])
         scores = class_scores(weights["table"], self.hashes(features), len(VERDICTS))

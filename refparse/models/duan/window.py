@@ -6,7 +6,7 @@ from refparse.models.duan.pair_svm import NOTHING
 from refparse.plain import duan
 
 MAX_DISTANCE = 6
-FEATURES = 34  # that `Window.features` gives
+FEATURES = 34  # that `SubtreeWindow.features` gives
 
 
 class Subtree(NamedTuple):
@@ -29,7 +29,7 @@ class Subtree(NamedTuple):
         return Subtree(word, tag, left_tag, child.tag, left_word, child.word, second_left, right_tag)
 
 
-class Window(NamedTuple):
+class SubtreeWindow(NamedTuple):
     """A state, with what the classifier can see of each word's subtree."""
 
     state: duan.Yamada | duan.Nivre
@@ -55,19 +55,19 @@ class Window(NamedTuple):
             subtrees[furthest].tag,
         )
 
-    def after(self, move: int, p_arc: float = 0.0) -> "Window":
+    def after(self, move: int, p_arc: float = 0.0) -> "SubtreeWindow":
         subtrees = self.subtrees
         arc = self.state.arc(move)
         if arc:
             head, dependent = arc
             grown = subtrees[head].with_child(subtrees[dependent], on_left=dependent < head)
             subtrees = (*subtrees[:head], grown, *subtrees[head + 1 :])
-        return Window(self.state.after(move, p_arc), subtrees, follows_an_arc=bool(arc))
+        return SubtreeWindow(self.state.after(move, p_arc), subtrees, follows_an_arc=bool(arc))
 
-    def moved_to(self, state: duan.Yamada | duan.Nivre) -> "Window":
+    def moved_to(self, state: duan.Yamada | duan.Nivre) -> "SubtreeWindow":
         """From the first window, what `after` would have kept on the way to any state."""
         subtrees = list(self.subtrees)
         arcs = [(head, word) for word, head in enumerate(state.heads) if head >= 0]
         for head, word in sorted(arcs, key=lambda arc: abs(arc[0] - arc[1])):
             subtrees[head] = subtrees[head].with_child(subtrees[word], on_left=word < head)
-        return Window(state, tuple(subtrees))
+        return SubtreeWindow(state, tuple(subtrees))

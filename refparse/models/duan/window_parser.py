@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from refparse.models.duan.pair_svm import Examples, Svm, SvmData, class_scores, empty_table, hashed
-from refparse.models.duan.window import FEATURES, Subtree, Window
+from refparse.models.duan.window import FEATURES, Subtree, SubtreeWindow
 from refparse.models.vocabulary import FIRST_ROW, Inputs, Vocabulary
 from refparse.nn.autodiff import Weights
 from refparse.nn.layers import log_softmax
@@ -37,17 +37,17 @@ class WindowParser(Svm):
     def initial_weights(self, rng: np.random.Generator, vocabulary: Vocabulary) -> Weights:
         return {"table": empty_table(self.bits, len(self.builds_arc)), "sharpness": np.ones(1, np.float32)}
 
-    def start(self, inputs: Inputs) -> Iterator[Window]:
+    def start(self, inputs: Inputs) -> Iterator[SubtreeWindow]:
         """The first state of each sentence."""
         for root, size in zip(inputs.roots, inputs.sizes.tolist()):
             words = inputs.words[root : root + size].tolist()
             tags = inputs.tags[root : root + size].tolist()
             subtrees = (*map(Subtree, words, tags), Subtree())
             if self.transitions == "nivre":
-                yield Window(duan.Nivre.initial(size - 1, self.root_last), subtrees)
+                yield SubtreeWindow(duan.Nivre.initial(size - 1, self.root_last), subtrees)
             else:
                 hard_kinds = [tuple(kind) for kind in self.hard_kinds]
-                yield Window(duan.Yamada.initial(tags[1:], hard_kinds), subtrees)
+                yield SubtreeWindow(duan.Yamada.initial(tags[1:], hard_kinds), subtrees)
 
     def hashes(self, features: np.ndarray, phases: np.ndarray) -> np.ndarray:
         """Each phase has weights of its own, which add to weights that all the phases share."""
@@ -56,7 +56,7 @@ class WindowParser(Svm):
             copies.append(hashed(features, self.bits, salt=phases + 1))
         return np.stack(copies, axis=1)
 
-    def log_probabilities(self, weights: Weights, windows: Sequence[Window]) -> np.ndarray:
+    def log_probabilities(self, weights: Weights, windows: Sequence[SubtreeWindow]) -> np.ndarray:
         """Indexed [window, move].
 
         A move that is permitted but not legal keeps its share, so a parse that has cornered itself pays for
@@ -68,11 +68,11 @@ class WindowParser(Svm):
         is_permitted = np.array([window.state.permitted() for window in windows])
         return log_softmax(weights["sharpness"] * scores, is_permitted)
 
-    def classifier(self, weights: Weights, start: Window) -> Callable[[Any], list[float]]:
+    def classifier(self, weights: Weights, start: SubtreeWindow) -> Callable[[Any], list[float]]:
         """For one sentence, as `plain.duan` takes it: from a state to its moves' log-probabilities."""
         return lambda state: self.log_probabilities(weights, [start.moved_to(state)])[0].tolist()
 
-    def decisions(self, window: Window, tree: GoldTree) -> Iterator[tuple[Window, int]]:
+    def decisions(self, window: SubtreeWindow, tree: GoldTree) -> Iterator[tuple[SubtreeWindow, int]]:
         """The states that offer a choice on the oracle's way to a projective tree, each with its move."""
         heads = tree.heads.tolist()
         while not window.state.is_final:
@@ -82,8 +82,8 @@ class WindowParser(Svm):
             window = window.after(move)
 
     def judged_decisions(
-        self, weights: Weights, start: Window, tree: GoldTree
-    ) -> Iterator[tuple[Window, int, np.ndarray]]:
+        self, weights: Weights, start: SubtreeWindow, tree: GoldTree
+    ) -> Iterator[tuple[SubtreeWindow, int, np.ndarray]]:
         """Each of the oracle's decisions, with this classifier's log-probabilities of the moves there."""
         decisions = list(self.decisions(start, tree))
         if decisions:
@@ -96,7 +96,7 @@ class WindowParser(Svm):
         of_sentences = [self._examples_of_sentence(start, tree) for start, tree in trees]
         return Examples(*(np.concatenate(field) for field in zip(*of_sentences)))
 
-    def _examples_of_sentence(self, start: Window, tree: GoldTree) -> Examples:
+    def _examples_of_sentence(self, start: SubtreeWindow, tree: GoldTree) -> Examples:
         # A later pass may see the very same window again, and that is no new evidence.
         distinct = dict.fromkeys(
             (window.features(), window.state.phase, move, tuple(window.state.permitted()))
