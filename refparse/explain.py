@@ -46,7 +46,7 @@ def _run(options: argparse.Namespace) -> None:
     # These import NumPy, which must wait until `run_command` has set its thread count.
     from refparse.display.explanation import steps_lines, steps_page
     from refparse.inference.building import build
-    from refparse.inference.reading import warn_of_odd_input
+    from refparse.inference.input import warn_of_odd_input
     from refparse.models.model import load_model
 
     request = Request(
@@ -78,7 +78,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _words(pipeline: "Pipeline", text: str) -> Sequence[str]:
-    from refparse.inference.reading import given_of, split_text
+    from refparse.inference.input import given_of, split_text
 
     source = "the text"
     lines = StringIO(text, newline="") if pipeline.request.raw else [text]

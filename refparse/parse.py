@@ -43,8 +43,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     add = arguments.add_argument_group("the papers' experiments").add_argument
     add_system_flags(add)
     add("--engine", choices=ENGINES, help="of future rewards; all but cubic run Algorithm 2, and are slow")
-    add("--search", choices=SEARCHES, default="greedy", help="Duan et al.'s beams (default: greedy)")
-    add("--beam", type=positive, metavar="K", help=f"the width of pacm or papm (default: {USUAL_BEAM})")
+    add("--search", choices=SEARCHES, default="greedy", help="how actions are chosen (default: greedy)")
+    add(
+        "--beam",
+        type=positive,
+        metavar="K",
+        help=f"the width of the beams pacm and papm (default: {USUAL_BEAM})",
+    )
     add("--no-arc-check", action="store_true", help="yamada's beams use the move classifier alone")
     add("--plain", action="store_true", help="parse by refparse/plain/, the papers as written; it is slow")
     add("--trace", metavar="FILE", help="write each step, for refparse audit trace")

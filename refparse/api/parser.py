@@ -14,8 +14,8 @@ from refparse.charts.scores import checked_count
 from refparse.charts.semirings import MAX
 from refparse.corpus.sentences import Analysis
 from refparse.inference.building import build
+from refparse.inference.input import words_to_read
 from refparse.inference.raw_text import split_running_text
-from refparse.inference.reading import words_to_read
 from refparse.inference.request import Request
 from refparse.models.model import Model, load_model
 from refparse.models.systems import SCORER, SYSTEMS

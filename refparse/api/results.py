@@ -6,7 +6,7 @@ from typing import NamedTuple
 from refparse.corpus.sentences import Analysis
 from refparse.corpus.spacing import WrittenSentence, form_of, sentence_of_words
 from refparse.display.tree_picture import tree_svg
-from refparse.inference.writing import write_tree
+from refparse.inference.output import write_tree
 from refparse.runtime.errors import InputError
 
 

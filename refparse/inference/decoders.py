@@ -17,7 +17,7 @@ from refparse.models.zhou.stack_parser import StackParser
 from refparse.nn.autodiff import Weights
 from refparse.search.beam import PolicyHypotheses, beam_search
 from refparse.search.mixing import Mixing
-from refparse.search.reranking import Decoded
+from refparse.search.reranking import Decoded, Parses
 
 # It returns the batch's sentences, each with its heads and labels. One decoder may wrap another.
 Decoder = Callable[[Batch], list[Analysis]]
@@ -58,7 +58,7 @@ class TransitionDecoder(ABC):
 
     @abstractmethod
     def search(self, start: PolicyHypotheses) -> list[Decoded]:
-        """From the first state of each sentence to its tree."""
+        """From the first state of each sentence to its tree, by no action whose reward is -inf."""
 
     def start(self, batch: Batch) -> PolicyHypotheses:
         policy = self.parser.live(self.weights, batch.inputs, batch.vocabulary.actions)
@@ -77,9 +77,9 @@ def with_trees(batch: Batch, trees: Sequence[Decoded]) -> list[Analysis]:
 
 
 class Greedy(TransitionDecoder):
-    """Algorithm 3."""
+    """Algorithm 3, whose loop is `Parses.greedy` in search/reranking.py."""
 
-    def search(self, start: PolicyHypotheses) -> list[Decoded]:
+    def search(self, start: Parses) -> list[Decoded]:
         return start.greedy()
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from refparse.corpus.sentences import EMPTY, Analysis, Sentence
 from refparse.corpus.text_files import text_output
+from refparse.inference.input import read_input, reads_tags
+from refparse.inference.output import Writer
 from refparse.inference.pipeline import Pipeline
-from refparse.inference.reading import read_input, reads_tags
 from refparse.inference.streaming import parsed_stream
-from refparse.inference.writing import Writer
 from refparse.runtime.errors import InputError
 from refparse.runtime.overwriting import replaces
 from refparse.runtime.status_line import WordCounter

@@ -1,4 +1,4 @@
-"""`--keep-heads`: makes any decoder keep the heads that a user has filled in."""
+"""`--keep-heads`: makes a decoder keep the heads that a user has filled in."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,10 @@ from refparse.transitions.future_reward import gold_scores
 
 @dataclass(frozen=True)
 class KeepHeads:
-    """Arcs that contradict a given head score -inf, so future reward steers the parser round them."""
+    """Arcs that contradict a given head score -inf, so future reward steers the parser round them.
+
+    So the inner decoder must never take an action whose reward is -inf.
+    """
 
     inner: Decoder
     usual: TreeKind

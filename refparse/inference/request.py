@@ -109,6 +109,8 @@ class Request:
                 raise InputError(f"{flag} needs a system with future reward, which {system} is not")
         if self.search != "greedy" and system == SCORER:
             raise InputError("--search needs a transition parser; the scorer's decoder is exact")
+        if self.search not in ("greedy", *BEAMS) and (self.plain or is_svm(system)):
+            raise InputError(f"--search {self.search} is not in the papers, so it has no --plain or SVM form")
         if (self.confidence or self.k_best) and SCORER not in SYSTEMS[system]:
             raise InputError(f"confidences and the k best trees come from the scorer, which {system} lacks")
         if self.keep_heads and is_svm(system):

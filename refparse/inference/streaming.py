@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from refparse.corpus.sentences import Analysis, Sentence
 from refparse.inference.batches import batches
+from refparse.inference.input import given_of, warn_of_odd_input
 from refparse.inference.pipeline import Pipeline
-from refparse.inference.reading import given_of, warn_of_odd_input
 from refparse.runtime.workers import Workers
 
 CHUNK_LINES = 40_000  # a chunk is sorted by length, so a larger one has fewer small batches of long sentences
@@ -63,8 +63,11 @@ def _tasks(pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[_Task]
         given = [each.given for each in chunk if each.given]
         if number == 0:
             warn_of_odd_input(pipeline, given)
+        groups = batches(given, pipeline.request.width)
+        if not groups:  # the chunk has only comments, which must still be written
+            groups = [[]]
         # The slowest batches start first, so that no worker is left with a long one at the end.
-        *earlier, last = batches(given, pipeline.request.width)[::-1] or [[]]
+        *earlier, last = reversed(groups)
         for rows in earlier:
             yield _Task([with_words[row] for row in rows], completes=[])
         yield _Task([with_words[row] for row in last], completes=chunk)

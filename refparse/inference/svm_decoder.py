@@ -17,9 +17,8 @@ from refparse.nn.autodiff import Weights
 from refparse.search.beam import beam_search
 from refparse.transitions.arc_eager import IDLE
 
-ArcVerdicts = Callable[
-    [Sequence[SubtreeWindow]], np.ndarray
-]  # of states after arcs: log P(the arc was right)
+# Of states that follow an arc: log P(the arc was right).
+ArcVerdicts = Callable[[Sequence[SubtreeWindow]], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -93,5 +92,5 @@ class WindowHypotheses:
         ]
         return replace(self, windows=windows)
 
-    def parse(self, row: int) -> list[int]:
+    def tree(self, row: int) -> list[int]:
         return self.windows[row].state.tree()

@@ -11,10 +11,10 @@ ARC_CHECK = "arc-check"
 
 # Each system's networks. The first is the one that builds the tree.
 SYSTEMS = {
-    "scorer": (SCORER,),
-    "base": ("base",),
-    "ch": ("ch",),
-    "base-global": ("base", SCORER),
+    "scorer": (SCORER,),  # the graph-based parser alone
+    "base": ("base",),  # the greedy transition parser
+    "ch": ("ch",),  # the same with context enhancement
+    "base-global": ("base", SCORER),  # "global": reranked by the scorer's future reward
     "ch-global": ("ch", SCORER),
     "yamada": ("yamada", LABELLER),
     "nivre": ("nivre", LABELLER),

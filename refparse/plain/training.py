@@ -13,7 +13,7 @@ import numpy as np
 Weights = dict[str, np.ndarray]  # by name
 
 
-class Batch(NamedTuple):
+class PlainBatch(NamedTuple):
     gradient: Callable[[Weights], Weights]  # of the loss, summed over the batch's sentences
     word_rows: Sequence[int]  # the rows of the table "words" that those sentences use
 
@@ -70,7 +70,7 @@ def weights_of(states: dict[str, AdamState]) -> Weights:
 
 
 def update(
-    states: dict[str, AdamState], batch: Batch, words: int, rate: float, step: int
+    states: dict[str, AdamState], batch: PlainBatch, words: int, rate: float, step: int
 ) -> dict[str, AdamState]:
     """One step. The gradient is divided by `words`, the most in a batch, so every word counts the same."""
     summed = batch.gradient(weights_of(states))
@@ -96,7 +96,9 @@ def average(snapshots: dict[int, Weights]) -> Weights:
     return mean
 
 
-def train(initial: Weights, epochs: Iterable[Sequence[Batch]], words: int, peak_rate: float) -> list[Weights]:
+def train(
+    initial: Weights, epochs: Iterable[Sequence[PlainBatch]], words: int, peak_rate: float
+) -> list[Weights]:
     """The averaged weights after each epoch. They are what dev scores, and what the model keeps."""
     states = {name: AdamState(x, np.zeros_like(x), np.zeros_like(x)) for name, x in initial.items()}
     step = 0

@@ -33,7 +33,7 @@ class Hypotheses(Protocol):
     def branch(self, parents: np.ndarray, moves: np.ndarray) -> Self:
         """New rows: each parent after its move, which was among its latest `choices`, or IDLE."""
 
-    def parse(self, row: int) -> Any:
+    def tree(self, row: int) -> Any:
         """The tree of a row that is final."""
 
 
@@ -68,7 +68,7 @@ def beam_search(hypotheses: Hypotheses, width: int, by_phrase: bool, beta: float
         is_final = hypotheses.is_final
         _, leaders = np.unique(beam.sentence, return_index=True)
         for row in leaders[is_final[leaders]].tolist():
-            parses[int(beam.sentence[row])] = hypotheses.parse(row)
+            parses[int(beam.sentence[row])] = hypotheses.tree(row)
         if len(parses) == len(sentences):
             return [parses[sentence] for sentence in sentences.tolist()]
 
@@ -120,7 +120,7 @@ def _best(rivals: Rivals, width: int) -> np.ndarray:
 
 
 class PolicyHypotheses(Parses):
-    """Those of an arc-eager policy, with or without future reward."""
+    """`Parses` that a beam can also branch: the `Hypotheses` of an arc-eager policy."""
 
     builds_arc = np.isin(MOVES, (LEFT_ARC, RIGHT_ARC))
 

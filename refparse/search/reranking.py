@@ -109,7 +109,7 @@ class Parses:
         if self.future:
             self.future.follow(step.moves, labels)
 
-    def parse(self, row: int) -> Decoded:
+    def tree(self, row: int) -> Decoded:
         words = slice(1, self.policy.states.lengths[row] + 1)
         return Decoded(self.policy.states.heads[row, words].tolist(), self.labels[row, words].tolist())
 
@@ -123,4 +123,4 @@ class Parses:
             if observer:
                 observer(Decision(states, rows, log_p, rewards, chosen))
             self.apply(rows, chosen)
-        return [self.parse(row) for row in states.rows.tolist()]
+        return [self.tree(row) for row in states.rows.tolist()]

@@ -9,6 +9,7 @@ import numpy as np
 from refparse.inference.batches import BATCH_WORDS
 from refparse.models.network import Exploration
 from refparse.models.vocabulary import UNKNOWN_ROW, Inputs, Tokens, Vocabulary
+from refparse.models.zhou.stack_parser import StackParser
 from refparse.runtime.batching import batches_by_length
 from refparse.runtime.workers import Workers
 from refparse.training.gradients import Learner, Shard
@@ -70,7 +71,7 @@ class Epoch:
 
         A run is a way through the sentence, with the actions that the oracle allows at each of its states.
         """
-        if not self.recipe.explore:
+        if not isinstance(self.recipe.network, StackParser):
             return {index: self.trees[index] for index in sentences}
         explored_share = self.recipe.explore if self.number > 1 else 0
         parts = self._parts_to_parse(sentences)

@@ -44,6 +44,14 @@ class Gradient(NamedTuple):
     word_rows: np.ndarray  # the rows of the word table that are in use
 
 
+class _TableGradient(NamedTuple):
+    """What a worker sends back. The gradient of every other array stays in shared memory."""
+
+    loss: float
+    word_rows: np.ndarray  # the rows of the word table that its shard uses
+    by_row: np.ndarray  # [row in use, unit]
+
+
 def batch_gradient(workers: Workers[Learner], shards: Sequence[Shard]) -> Gradient:
     """The sum of the shards' gradients."""
     results = list(workers.map(_shard_gradient, shards))
@@ -54,14 +62,14 @@ def batch_gradient(workers: Workers[Learner], shards: Sequence[Shard]) -> Gradie
             total[name] += part
 
     all_rows = np.concatenate([each.word_rows for each in results])
-    by_row = np.concatenate([each.arrays[WORD_TABLE] for each in results])
+    by_row = np.concatenate([each.by_row for each in results])
     word_rows, index = np.unique(all_rows, return_inverse=True)
     total[WORD_TABLE] = add_rows(by_row, index, len(word_rows))
     return Gradient(sum(each.loss for each in results), total, word_rows)
 
 
-def _shard_gradient(learner: Learner, shard: Shard) -> Gradient:
-    """Runs in a worker. It returns the word table's gradient, and leaves the rest in shared memory."""
+def _shard_gradient(learner: Learner, shard: Shard) -> _TableGradient:
+    """Runs in a worker."""
     # Autograd's gradient of a table is dense, so it is shown a small table of only the rows in use.
     word_rows, renumbered = np.unique(shard.inputs.words, return_inverse=True)
     weights = learner.weights.views()
@@ -74,4 +82,4 @@ def _shard_gradient(learner: Learner, shard: Shard) -> Gradient:
 
     loss, arrays = loss_and_gradient(loss_of, weights)
     learner.gradients[shard.number].assign(arrays)
-    return Gradient(loss, {WORD_TABLE: arrays[WORD_TABLE]}, word_rows)
+    return _TableGradient(loss, word_rows, arrays[WORD_TABLE])

@@ -101,7 +101,7 @@ def test_every_step_of_some_long_runs_is_asked(monkeypatch):
     monkeypatch.setattr(plan, "LENGTHS", [])
     monkeypatch.setattr(plan, "CALLS_UP_TO", {40: 0})
     for kind in ("future-rewards", "oracle"):
-        (stage,) = plan.Plan(kind_of(Settings(kind, max_length=40))).stages()
+        (stage,) = plan.CasePlan(kind_of(Settings(kind, max_length=40))).stages()
         runs = [call.cases[0].extras["actions"] for call in stage.calls if call.family == "every-step"]
         longest = max(runs, key=len)
         assert len(longest) >= 39

@@ -62,3 +62,10 @@ def test_the_arc_check_can_be_left_out_where_it_would_run():
         build(EVERY_SYSTEM, Request(system="yamada", search="papm", no_arc_check=no)) for no in (0, 1)
     ]
     assert [pipeline.decoder.arc_check is None for pipeline in pipelines] == [False, True]
+
+
+@pytest.mark.parametrize("flags", [{"system": "yamada"}, {"system": "ch", "plain": True}])
+def test_a_contributors_search_is_refused_where_it_would_not_run(monkeypatch, flags):
+    monkeypatch.setattr("refparse.inference.request.SEARCHES", (*SEARCHES, "mine"))
+    with pytest.raises(InputError, match="not in the papers"):
+        build(EVERY_SYSTEM, Request(search="mine", **flags))

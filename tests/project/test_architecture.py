@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -59,3 +60,9 @@ def test_networks_and_search_know_nothing_of_each_other():
     pairs = {(layer(module), layer(name)) for module, names in IMPORTS.items() for name in names}
     assert ("inference", "models") in pairs
     assert not pairs & {("models", "search"), ("search", "models"), ("search", "nn")}
+
+
+def test_no_name_stands_for_two_classes():
+    trees = [ast.parse(path.read_text("utf-8")) for path in MODULES.values()]
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []

@@ -7,7 +7,7 @@ import numpy as np
 
 from refparse.corpus.sentences import Analysis
 from refparse.models.zhou.live_parser import LiveParser
-from refparse.models.zhou.replay import Run
+from refparse.models.zhou.replay import RolledOut
 from refparse.nn.layers import NO_DROPOUT, log_softmax
 from refparse.plain import zhou
 
@@ -72,7 +72,7 @@ def action_probabilities(length: int) -> Iterator[int]:
         weights, steps = tiny.random_weights(rng, network), np.array([len(run) for run in runs])
         sentences = tiny.random_sentences(rng, [job.length for job in jobs])
         inputs = tiny.inputs_of(sentences, network.spelling)
-        whole = Run(steps, np.hstack(scripts), steps, steps)
+        whole = RolledOut(steps, np.hstack(scripts), steps, steps)
         own, _ = network.read(weights, inputs, NO_DROPOUT)
         logits = network.replayed_logits(weights, inputs, whole, ACTIONS, NO_DROPOUT, own)
         replayed = np.split(logits, np.cumsum(steps)[:-1])

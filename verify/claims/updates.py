@@ -78,10 +78,10 @@ def _examples(rng: np.random.Generator, count: int, length: int, rows: int) -> l
     return [Example(tokens._replace(words=rng.integers(rows, size=length + 1)), n) for n in numbers]
 
 
-def _plain_batch(examples: list[Example], batch: list[int]) -> plain.Batch:
+def _plain_batch(examples: list[Example], batch: list[int]) -> plain.PlainBatch:
     words = np.concatenate([examples[number].tokens.words for number in batch])
     gradient = grad(partial(_toy_loss, words=words, steepness=_steepness(batch)))
-    return plain.Batch(gradient, words.tolist())
+    return plain.PlainBatch(gradient, words.tolist())
 
 
 def expect_plain_training(count: int, length: int, dev_scores: list[float]) -> int:

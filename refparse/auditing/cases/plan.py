@@ -41,7 +41,7 @@ class Stage(NamedTuple):
     calls: list[Call]
 
 
-class Plan:
+class CasePlan:
     def __init__(self, kind: Kind) -> None:
         self.kind = kind
         self.settings = kind.settings

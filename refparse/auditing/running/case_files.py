@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from refparse.auditing.cases.calls import CRASH, MALFORMED, AuditCase, Call, Reply
-from refparse.auditing.cases.plan import Plan, Stage
+from refparse.auditing.cases.plan import CasePlan, Stage
 from refparse.auditing.kinds import Kind, kind_of
 from refparse.auditing.kinds.oracle import LONGEST_WALKED, OracleKind
 from refparse.auditing.report import AuditReport
@@ -48,7 +48,7 @@ def export(path: str, settings: Settings) -> int:
 def _calls(kind: Kind) -> Iterable[Call]:
     if isinstance(kind, OracleKind):
         return every_call(kind.settings)
-    return (call for stage in Plan(kind).stages() for call in stage.calls)
+    return (call for stage in CasePlan(kind).stages() for call in stage.calls)
 
 
 def _answers(call: Call, kind: Kind) -> dict[str, Any]:

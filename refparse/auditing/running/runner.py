@@ -1,6 +1,6 @@
 """An audit of a live target, from its first call to its report."""
 
-from refparse.auditing.cases.plan import Plan
+from refparse.auditing.cases.plan import CasePlan
 from refparse.auditing.kinds import kind_of
 from refparse.auditing.kinds.oracle import LONGEST_WALKED, OracleKind
 from refparse.auditing.report import AuditReport
@@ -17,7 +17,7 @@ def audit(target: Target) -> AuditReport:
         if isinstance(session.kind, OracleKind):
             _run_oracle(session)
         else:
-            session.run(Plan(session.kind).stages())
+            session.run(CasePlan(session.kind).stages())
         return report_on(session, can_ask=True)
     finally:
         target.stop()
@@ -28,7 +28,7 @@ def _run_oracle(session: Session) -> None:
     rule = OracleWalk(session).run()
     if rule:
         session.kind = OracleKind(session.settings, rule)
-        session.run(stage for stage in Plan(session.kind).stages() if stage.words > LONGEST_WALKED)
+        session.run(stage for stage in CasePlan(session.kind).stages() if stage.words > LONGEST_WALKED)
 
 
 def report_on(session: Session, can_ask: bool) -> AuditReport:

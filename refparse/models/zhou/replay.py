@@ -14,7 +14,7 @@ from refparse.nn.stack_lstm import GUARD
 from refparse.transitions.arc_eager import LEFT_ARC, REDUCE, RIGHT_ARC, SHIFT
 
 
-class Run(NamedTuple):
+class RolledOut(NamedTuple):
     """The actions that a batch took, and the choices at each step: sentence by sentence, end to end."""
 
     steps: np.ndarray  # [sentence]: how many it took
@@ -22,16 +22,16 @@ class Run(NamedTuple):
     legal: np.ndarray  # [step, action]
     optimal: np.ndarray  # [step, action]
 
-    def by_sentence(self) -> list["Run"]:
+    def by_sentence(self) -> list["RolledOut"]:
         runs = []
         for count, end in zip(self.steps, np.cumsum(self.steps)):
             own = slice(end - count, end)
-            runs.append(Run(np.array([count]), self.actions[own], self.legal[own], self.optimal[own]))
+            runs.append(RolledOut(np.array([count]), self.actions[own], self.legal[own], self.optimal[own]))
         return runs
 
     @staticmethod
-    def joined(runs: Sequence["Run"]) -> "Run":
-        return Run(*(np.concatenate(field) for field in zip(*runs)))
+    def joined(runs: Sequence["RolledOut"]) -> "RolledOut":
+        return RolledOut(*(np.concatenate(field) for field in zip(*runs)))
 
 
 class Pushes:
@@ -67,7 +67,7 @@ class Replay:
     A value on the stack or in the buffer is a token's number or, after those, a composition's.
     """
 
-    def __init__(self, sizes: np.ndarray, run: Run, move_of: np.ndarray) -> None:
+    def __init__(self, sizes: np.ndarray, run: RolledOut, move_of: np.ndarray) -> None:
         self.stack = Pushes()
         self.buffer = Pushes()
         self.history = Pushes()

@@ -5,12 +5,12 @@ import numpy as np
 from refparse.corpus.trees import NO_HEAD
 from refparse.models.network import Exploration
 from refparse.models.zhou.live_parser import LiveParser
-from refparse.models.zhou.replay import Run
+from refparse.models.zhou.replay import RolledOut
 from refparse.transitions.arc_eager import NO_LABEL, GoldTrees
 from refparse.transitions.future_reward import Oracle
 
 
-def roll_out(parser: LiveParser, gold: GoldTrees, explore: Exploration) -> Run:
+def roll_out(parser: LiveParser, gold: GoldTrees, explore: Exploration) -> RolledOut:
     """An explored step draws its action from the parser's own distribution, mistakes and all.
 
     Any other step takes the likeliest of the actions that the oracle calls optimal.
@@ -37,7 +37,7 @@ def roll_out(parser: LiveParser, gold: GoldTrees, explore: Exploration) -> Run:
         steps.append((rows, chosen, log_p > -np.inf, is_optimal))
         oracle.advance(parser.apply(rows, chosen))
 
-    # The sentences took their steps together, and a `Run` lists them sentence by sentence.
+    # The sentences took their steps together, and a `RolledOut` lists them sentence by sentence.
     sentences, actions, legal, optimal = (np.concatenate(field) for field in zip(*steps))
     order = np.argsort(sentences, kind="stable")
-    return Run(np.bincount(sentences), actions[order], legal[order], optimal[order])
+    return RolledOut(np.bincount(sentences), actions[order], legal[order], optimal[order])

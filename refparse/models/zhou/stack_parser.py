@@ -15,7 +15,7 @@ from refparse.models.network import Exploration, NeuralNetwork
 from refparse.models.vocabulary import Inputs, Vocabulary
 from refparse.models.zhou.embedding import em_build, em_build_weights
 from refparse.models.zhou.live_parser import LiveParser
-from refparse.models.zhou.replay import Pushes, Replay, Run
+from refparse.models.zhou.replay import Pushes, Replay, RolledOut
 from refparse.models.zhou.roll_out import roll_out
 from refparse.nn import layers
 from refparse.nn.autodiff import Tensor, Weights
@@ -94,7 +94,13 @@ class StackParser(NeuralNetwork):
         )
 
     def replayed_logits(
-        self, weights: Weights, inputs: Inputs, run: Run, actions: Actions, dropout: Dropout, own: Tensor
+        self,
+        weights: Weights,
+        inputs: Inputs,
+        run: RolledOut,
+        actions: Actions,
+        dropout: Dropout,
+        own: Tensor,
     ) -> Tensor:
         """The logits at every step of a run that is already known, indexed [step, action]."""
         replay = Replay(inputs.sizes, run, actions.move)
@@ -124,14 +130,14 @@ class StackParser(NeuralNetwork):
 
     def targets(
         self, weights: Weights, inputs: Inputs, gold: GoldTrees, actions: Actions, explore: Exploration
-    ) -> list[Run]:
+    ) -> list[RolledOut]:
         return roll_out(self.live(weights, inputs, actions), gold, explore).by_sentence()
 
     def loss(
-        self, weights: Weights, inputs: Inputs, runs: Sequence[Run], actions: Actions, dropout: Dropout
+        self, weights: Weights, inputs: Inputs, runs: Sequence[RolledOut], actions: Actions, dropout: Dropout
     ) -> Tensor:
         """Σ -log P(a zero-cost action) over the steps, whichever actions the runs followed."""
-        run = Run.joined(runs)
+        run = RolledOut.joined(runs)
         own, tag_loss = self.read(weights, inputs, dropout)
         logits = self.replayed_logits(weights, inputs, run, actions, dropout, own)
         return layers.set_loss(logits, legal=run.legal, correct=run.optimal) + tag_loss
