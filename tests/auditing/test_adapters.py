@@ -134,9 +134,8 @@ def test_the_command_saves_a_case_that_stands_alone(command, tmp_path, passes_ca
 
 
 @pytest.fixture
-def synjax(monkeypatch):
-    """SynJax runs from its repository's source, and only with jaxtyping's checks turned off."""
-    monkeypatch.setenv("JAXTYPING_DISABLE", "1")
+def synjax():
+    """SynJax runs from its repository's source, which must be on the path."""
     pytest.importorskip("synjax")
 
 

@@ -91,7 +91,10 @@ def synjax(
 def compiled_synjax(kind: str, multiroot: bool, projective: bool, size: int | None) -> Any:
     """Without `jit`, JAX would compile SynJax's loops again for every call."""
     import jax
+    import jaxtyping
     from synjax import SpanningTreeCRF
+
+    jaxtyping.config.update("jaxtyping_disable", True)  # its recent releases reject SynJax's own annotations
 
     def decode(scores: Any, nodes: Any, seed: Any) -> Any:
         crf = SpanningTreeCRF(
