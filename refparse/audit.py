@@ -27,6 +27,7 @@ from refparse.cli import (
     positive,
     run_command,
 )
+from refparse.corpus.text_files import STANDARD_STREAM, text_output
 from refparse.runtime.errors import InputError, log
 from refparse.runtime.overwriting import refuse_overwriting
 
@@ -151,7 +152,6 @@ def _audit_decoder(options: argparse.Namespace, environment: Mapping[str, str]) 
     from refparse.auditing.kinds import checked_settings
     from refparse.auditing.running import case_files, runner
     from refparse.auditing.targets.program import Program, Worker
-    from refparse.corpus.text_files import STANDARD_STREAM, text_output
 
     given = _given(options)
     ways = [name for name in IDLE_FLAGS if name in given]
@@ -211,6 +211,8 @@ def _audit_gradients(options: argparse.Namespace, model: Path) -> int:
         raise InputError("give --data TREEBANK, and either your port's FILE.npz or --export FILE.npz")
     if options.export is not None:
         _refuse_idle(options, ["precision", "tolerance"], beside="export")
+        if options.export == STANDARD_STREAM:
+            raise InputError("gradients are written as an .npz file, so --export needs a file's name")
         _say_exported(options, export_gradients(Path(options.export), model, options.data), "arrays")
         return DONE
     if options.tolerance is not None:

@@ -33,11 +33,16 @@ def policy_of(parser, svm, graph):
 
     @cache
     def policy(actions):
-        state, features = Configuration(graph), np.zeros((1, svm.n_features_in_))
+        state = Configuration(graph)
         for action in actions:
-            label = ["ROOT"] * action.endswith("-arc")
-            getattr(Transition("arc-eager"), action.replace("-", "_"))(state, *label)
-        features[0, [parser._dictionary[f] for f in state.extract_features() if f in parser._dictionary]] = 1
+            transition = getattr(Transition("arc-eager"), action.replace("-", "_"))
+            if action.endswith("-arc"):
+                transition(state, "ROOT")
+            else:
+                transition(state)
+        known = [parser._dictionary[name] for name in state.extract_features() if name in parser._dictionary]
+        features = np.zeros((1, svm.n_features_in_))
+        features[0, known] = 1
         names = (NAMES[parser._match_transition[int(number)]] for number in svm.classes_)
         return dict(zip(names, svm.predict_proba(features)[0]))
 
@@ -47,24 +52,31 @@ def policy_of(parser, svm, graph):
 def main(train, dev, test, folder):
     np.random.seed(0)
     nltk.data.path.append(folder)  # NLTK writes only inside its data folders
-    parser, file = TransitionParser("arc-eager"), Path(folder, "svm")
+    parser = TransitionParser("arc-eager")
+    file = Path(folder, "svm")
     parser.train([graph for *_, graph in read(train)], str(file), verbose=False)
     svm = pickle.loads(file.read_bytes())
     scorer = refparse.train_model(train, dev, Path(folder, "scorer"), system="scorer")
-    dev, test = (
-        [
+
+    def cases_of(path):
+        """Each sentence's scores, NLTK's policy for it, and its gold heads."""
+        return [
             (scorer.scores(words, tags), policy_of(parser, svm, graph), gold)
             for words, tags, gold, graph in read(path)
         ]
-        for path in (dev, test)
-    )
 
     def uas(cases, beta):
         found = [refparse.rerank(scores, policy, beta=beta).heads for scores, policy, _ in cases]
         return 100 * np.mean(np.concatenate(found) == np.concatenate([gold for *_, gold in cases]))
 
-    beta = max((0.3, 0.5, 0.7, 0.85), key=lambda beta: uas(dev, beta))
-    return {"NLTK": uas(test, 1), "the scorer": uas(test, 0), f"both, β = {beta}": uas(test, beta)}
+    dev_cases = cases_of(dev)
+    beta = max((0.3, 0.5, 0.7, 0.85), key=lambda beta: uas(dev_cases, beta))
+    test_cases = cases_of(test)
+    return {
+        "NLTK": uas(test_cases, 1),
+        "the scorer": uas(test_cases, 0),
+        f"both, β = {beta}": uas(test_cases, beta),
+    }
 
 
 if __name__ == "__main__":

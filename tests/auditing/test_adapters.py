@@ -11,6 +11,7 @@ from refparse.bundle.verify.truth.trees import all_trees, projective_trees
 from refparse.auditing.settings import Settings
 from refparse.auditing.targets.adapters import source
 
+pytestmark = pytest.mark.slow
 inf, nan = np.inf, np.nan
 RELEASES = {"supar": "1.1.4", "torch-struct": "0.5"}
 

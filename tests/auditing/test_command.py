@@ -14,6 +14,7 @@ import pytest
 from refparse import audit
 from refparse.auditing.running import progress
 
+pytestmark = pytest.mark.slow
 SHORT = ["--max-length", "2"]
 SOUND = "import refparse\ndef right(scores):\n    return refparse.best_tree(scores).heads\n"
 SERVER = """\

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
 DECODER, PORT = "Check a decoder", "Check a port of a model"
 
 

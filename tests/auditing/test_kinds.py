@@ -20,7 +20,7 @@ from refparse.auditing.targets.protocol import arguments_of
 from refparse.auditing.truth.systems import ANY_ROOTS, ONE_ROOT, USUAL, TransitionSystem
 from refparse.auditing.truth.trees import all_trees
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 SOUND = targets.sound_decoders(float)
 
 

@@ -35,6 +35,7 @@ def test_the_rewards_in_closed_form(page, single_root, reward):
             assert found == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_every_layer_and_array_is_named(page, sample_model):
     networks = json.loads((sample_model / "model.json").read_bytes())["networks"]
     for network, layers in (("scorer", SCORER_LAYERS), ("ch", PARSER_LAYERS)):

@@ -10,6 +10,7 @@ import pytest
 from refparse import audit
 from refparse.auditing import gradients
 
+pytestmark = pytest.mark.slow
 torch = pytest.importorskip("torch")
 
 

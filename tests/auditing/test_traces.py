@@ -11,6 +11,8 @@ from refparse import InputError, audit, parse, train
 from refparse.auditing.truth.rounding import rounded
 from refparse.bundle import ENGLISH
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def traced(sample_model, short_trees, tmp_path_factory):

@@ -11,7 +11,7 @@ import refparse
 from refparse.auditing import check
 from refparse.auditing.cases import plan
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 FREE, BATCH = {"non_projective": True}, {"batched": True}
 
 

@@ -22,12 +22,12 @@ from refparse.auditing.settings import Settings, flag
 from refparse.auditing.targets.function import Target
 from refparse.auditing.targets.protocol import (
     VERSION,
-    arguments_of,
     brief,
     line_of,
     lines_of,
     reply_of,
     request_of,
+    with_arrays,
 )
 from refparse.corpus.text_files import name_of, text_output
 from refparse.runtime.errors import InputError
@@ -123,7 +123,7 @@ def _read_request(line: str, place: str, kind: Kind) -> tuple[int, Call]:
     try:
         request = json.loads(line)
         _check_flags(request, place, kind.settings)
-        return request["id"], _call_of(str(request["family"]), arguments_of(request), kind)
+        return request["id"], _call_of(str(request["family"]), with_arrays(request), kind)
     except InputError:
         raise
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):

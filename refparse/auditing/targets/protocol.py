@@ -46,11 +46,16 @@ def line_of(request: dict[str, Any]) -> str:
     return line.replace("-Infinity", '"-inf"').replace("NaN", '"nan"') + "\n"
 
 
+def with_arrays(request: dict[str, Any]) -> dict[str, Any]:
+    """The request, with its arguments in the types that a Python target takes."""
+    return {key: _READERS[key](value) if key in _READERS else value for key, value in request.items()}
+
+
 def arguments_of(request: dict[str, Any]) -> dict[str, Any]:
-    """The target's arguments by name, in order."""
-    keys = list(request)
-    names = [key for key in keys[keys.index("words") + 1 :] if key not in _ANSWER_KEYS]
-    return {name: _READERS[name](request[name]) if name in _READERS else request[name] for name in names}
+    """The target's arguments by name, in order. They follow the header."""
+    fields = with_arrays(request)
+    keys = list(fields)
+    return {key: fields[key] for key in keys[keys.index("words") + 1 :] if key not in _ANSWER_KEYS}
 
 
 def lines_of(path: str) -> Iterator[tuple[str, str]]:
