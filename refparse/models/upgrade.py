@@ -220,6 +220,11 @@ def start_without_paths(start: dict[str, Any]) -> dict[str, Any]:
     return start
 
 
+def log_without_paths(text: str) -> str:
+    """A `train.log` used to name an encoder's folder in full."""
+    return re.sub(r"(?<=reading the sentences with ).*", lambda name: _last_part_if_absolute(name[0]), text)
+
+
 def _last_part_if_absolute(name: str) -> str:
     path = PureWindowsPath(name)  # which reads both kinds of slash
     return path.name if path.anchor else name

@@ -9,7 +9,6 @@ import json
 import logging
 import os
 import platform
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.metadata import version
@@ -19,7 +18,7 @@ from typing import Any
 import numpy as np
 
 import refparse
-from refparse.corpus.text_files import replacing, text_output
+from refparse.corpus.text_files import text_output
 from refparse.models import upgrade
 from refparse.runtime.errors import log
 
@@ -84,8 +83,7 @@ def _write_starts(folder: Path, starts: list[dict[str, Any]]) -> None:
 @contextmanager
 def logging_to(folder: Path) -> Iterator[None]:
     """Adds to `train.log` every line of progress, even those that the caller's logging would not show."""
-    if not (folder / LOG).exists():
-        (folder / LOG).write_text(LOG_HEADING + "\n", "utf-8")
+    _copy_log(folder, folder)  # which begins one, or brings an earlier release's up to date
     handler = logging.FileHandler(folder / LOG, encoding="utf-8", errors="backslashreplace")
     own_level = log.level
     shown_level = log.getEffectiveLevel()
@@ -127,5 +125,12 @@ def copy_history(source: Path, target: Path, names: Sequence[str]) -> None:
     if STARTS in names:
         _write_starts(target, _read_starts(source))
     if LOG in names:
-        with replacing(target / LOG) as partial:
-            shutil.copyfile(source / LOG, partial)
+        _copy_log(source, target)
+
+
+def _copy_log(source: Path, target: Path) -> None:
+    text = (source / LOG).read_text("utf-8", errors="replace") if (source / LOG).exists() else ""
+    if not text.startswith(LOG_HEADING):
+        text = f"{LOG_HEADING}\n{upgrade.log_without_paths(text)}"
+    with text_output(target / LOG) as file:
+        file.write(text)

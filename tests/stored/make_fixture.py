@@ -1,6 +1,8 @@
 """Stores what one release writes: PYTHONPATH=RELEASE python make_fixture.py FOLDER PRESET TAGS SYSTEM...
 
 Run it here, once for each new format, and never again: the point of a fixture is that it does not change.
+Format 4 has two: `format-4 best predicted scorer ch ch-global`, and
+`format-4-svm paper gold scorer nivre ch-global`.
 """
 
 import shutil

@@ -30,6 +30,11 @@ def resume(model, monkeypatch):
     return train.main([*flags, f"--preset={preset}", f"--tags={tags}", "--epochs=3", "--jobs=1", "--resume"])
 
 
+def test_each_format_has_a_sample():
+    formats = {json.loads((folder / "model" / "model.json").read_bytes())["format"] for folder in FOLDERS}
+    assert formats == set(range(1, MODEL_FORMAT + 1))
+
+
 @each_format
 def test_a_stored_model_gives_the_same_parses(folder, tmp_path):
     expected = sorted(folder.glob("*.conllu"))
@@ -41,6 +46,9 @@ def test_a_stored_model_gives_the_same_parses(folder, tmp_path):
         assert parse.main([TREES, f"--model={folder / 'model'}", f"--output={tmp_path / 'out'}", *flags]) == 0
         found, stored = ([(s.heads(), s.labels) for s in read_treebank(p)] for p in (tmp_path / "out", path))
         assert found == stored, path.name
+        if load_model(folder / "model").vocabulary.lemmas:
+            found, stored = ([s.column("lemma") for s in read_treebank(p)] for p in (tmp_path / "out", path))
+            assert found == stored, path.name
 
 
 @each_format
@@ -150,7 +158,9 @@ def test_an_old_record_of_training_loses_its_paths(tmp_path, monkeypatch):
     starts = json.loads((model / "checkpoint" / "train.json").read_text())
     starts[0] |= {"source": "/home/ann/model", "encoder": "C:\\ann\\bert", "dev": {"name": "/dev/fd/63"}}
     (model / "checkpoint" / "train.json").write_text(json.dumps(starts))
+    (model / "checkpoint" / "train.log").write_text("reading the sentences with /home/ann/bert\n")
     assert resume(model, monkeypatch) == 0
+    assert "\nreading the sentences with bert\n" in (model / "train.log").read_text("utf-8")
     first, *later = json.loads((model / "train.json").read_text())
     assert [first[key]["name"] for key in ("source", "encoder", "dev")] == ["model", "bert", "63"]
     assert len(later) == len(starts)
