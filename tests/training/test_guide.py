@@ -48,5 +48,6 @@ def test_each_command_prints_what_the_guide_shows(tmp_path):
         )
         assert result.returncode == 0, (command, result.stdout)
         expected, found = map(without_what_training_decides, (shown, result.stdout))
+        expected = re.sub(r"\s*\.\.\.\s*", "...", expected)  # so that it may stand for no line at all
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
         assert doctest.OutputChecker().check_output(expected, found, flags), (command, result.stdout)
