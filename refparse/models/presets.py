@@ -51,7 +51,7 @@ def paper_preset(single_root: bool, learns_tags: bool = False) -> Recipes:
         "arc-check": SvmRecipe(ArcCheck(), epochs=3, cost=0.002),
         "nivre": SvmRecipe(WindowParser("nivre", root_last=True), epochs=5, cost=0.002),
         "n-phase": SvmRecipe(NPhaseParser("yamada"), epochs=5, cost=0.001),  # it has twice the features
-        "tokenizer": Recipe(Tokenizer(), epochs=6, dropout=0.3, rate=1e-2, rarity=2),
+        "tokenizer": Recipe(Tokenizer(), epochs=10, dropout=0.45, rate=1e-2, rarity=4),
     }
 
 

@@ -25,7 +25,7 @@ from refparse.training.loop import train_network
 from refparse.training.task import Task, agreement
 from refparse.training.treebank_text import Part, TreebankText
 
-MOST_KEPT = 14_000  # features, and seams
+MOST_KEPT = 30_000  # features, and seams
 
 
 def train_tokenizer(task: Task, recipe: Any, no_spaces: bool, path: Path) -> Trained | None:
@@ -102,7 +102,8 @@ def _features(tokenizer: Tokenizer, windows: Sequence[Window]) -> Counter[str]:
         readings = [composed(tokenizer.reading(piece)) for piece in window.pieces]
         for features in tokenizer.vocabulary.spelling(readings)[window.own]:
             counts.update(dict.fromkeys(features, 1))
-    return counts
+    # A pair with an @ is half of an address that the patterns missed, such as one with no domain.
+    return Counter({name: count for name, count in counts.items() if not (name[0] == "+" and "@" in name)})
 
 
 def _example(tokenizer: Tokenizer, window: Window, text: TreebankText) -> Example:

@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 
 import numpy as np
@@ -78,3 +80,24 @@ def test_packing_moves_a_weight_by_at_most_half_a_step(sample_model, tmp_path):
             assert (abs(weights[key] - exact) <= abs(exact).max(axis=-1, keepdims=True) / 253).all()
     sizes = [sum(path.stat().st_size for path in each.glob("*.npz")) for each in (tmp_path, sample_model)]
     assert sizes[0] < 0.3 * sizes[1]
+
+
+def test_it_holds_no_address():
+    """In any string of its manifest. The pattern is this test's own, and errs on the safe side."""
+    address = re.compile(r"\w@|@\w|^\+.*@|://|www\.\w|\w\.[a-z]{2}", re.IGNORECASE)
+    manifest = json.loads((ENGLISH / "model.json").read_bytes())
+    files = {path.name for path in ENGLISH.iterdir()}
+    stored = list(strings_in(manifest))
+    assert "w the" in stored
+    assert [each for each in stored if address.search(each) and each not in files] == []
+    assert {name.split(".")[-1] for name in files - {"model.json", "README.md"}} == {"npz"}
+
+
+def strings_in(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from strings_in([*value, *value.values()])
+    elif isinstance(value, list):
+        for each in value:
+            yield from strings_in(each)

@@ -122,8 +122,9 @@ def test_a_tokenizer_stores_no_address_and_nothing_seen_once(trained):
     once = ["".join(rng.choices("bcdfghklmnpqrstvwxz", k=8)) for _ in range(100)]
     addresses = ["ann@secret.example", "https://secret.example/a", "secret.org"]
     blocks = [conllu([word, rng.choice(addresses), "ya", "."], attached("ya")) for word in once]
+    blocks += [conllu(["bo", "@", "ya", "."], attached("bo", "@", "ya"))] * 2
     blocks.append(conllu([["zum", "zu", "dem"], "ya", "."], attached("ya")))
     tokenizer = trained(blocks, "--epochs=1").networks["tokenizer"].network
     stored = " ".join([*tokenizer.features, *tokenizer.seams, *tokenizer.spelled_out])
     assert "w ya" in stored
-    assert [word for word in [*once, "secret", "zum"] if word in stored] == []
+    assert [word for word in [*once, "secret", "zum", "bow @", "@w ya"] if word in stored] == []
