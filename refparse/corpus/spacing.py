@@ -9,7 +9,7 @@ from typing import NamedTuple
 from refparse.corpus.sentences import EMPTY, Sentence
 
 BYTE_ORDER_MARK = "\ufeff"
-_TEXT = "# text = "
+_TEXT_LINE = re.compile(r"#\s*text\s*=\s*")  # not every treebank has the usual spaces
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 _BLANK_LINE = re.compile(r"(?:\n|\r(?!\n))[^\r\n]*[\r\n]|\u2029")
 composed = partial(unicodedata.normalize, "NFC")  # an accent is the same whether it was saved apart or not
@@ -72,7 +72,7 @@ class WrittenSentence(NamedTuple):
         if self.starts_paragraph:
             sentence.lines.append("# newpar")
         text = "".join(form_of(token.text) + (" " if token.spaces else "") for token in self.tokens)
-        sentence.lines += [f"# sent_id = {self.number}", _TEXT + composed(text).rstrip()]
+        sentence.lines += [f"# sent_id = {self.number}", f"# text = {composed(text).rstrip()}"]
         spaces_before = self.spaces_before
         for token in self.tokens:
             _add_token(sentence, token, _misc(token, spaces_before, offsets))
@@ -136,9 +136,17 @@ def _escape(character: str) -> str:
     return rf"\u{code:04X}" if code <= 0xFFFF else rf"\U{code:08X}"
 
 
+def recorded_text(sentence: Sentence) -> str:
+    """What its `# text` line says, or nothing."""
+    for line in sentence.lines:
+        if match := _TEXT_LINE.match(line):
+            return line[match.end() :]
+    return ""
+
+
 def tokens_of(sentence: Sentence) -> Iterator[Token]:
     """A treebank's tokens, spaced as its `# text` is, or failing that as `SpaceAfter=No` says."""
-    text = next((line.removeprefix(_TEXT) for line in sentence.lines if line.startswith(_TEXT)), "")
+    text = recorded_text(sentence)
     words = sentence.words
     multiword_forms = sentence.multiword_tokens()
     multiword_miscs = sentence.multiword_tokens("misc")

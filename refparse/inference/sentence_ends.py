@@ -21,7 +21,7 @@ NEVER = -math.inf
 _CLOSING_MARKS = frozenset(",;)]")  # no sentence starts with one
 _INNER_MARKS = ",;:-–—>|"
 _DAY_OR_ZONE = re.compile(r"[A-Z][a-z]+day|[A-Z]{1,3}T|UTC|Eastern|Central|Pacific")
-_SMILEY = re.compile(r"[:;]-?[()DP]|[\u2600-\u27bf\U0001f300-\U0001faff].*")
+_SMILEY = re.compile(r"[:;]-?[()DP]|[\u2600-\u27bf\U0001f300-\U0001faff].*")  # typed, or an emoji
 
 
 def sentences_of(tokens: Iterable[FoundToken], source: str, longest: int) -> Iterator[list[Token]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from udtools import udeval
 
 from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.spacing import recorded_text
 from refparse.inference.raw_text import split_running_text
 from refparse.models.model import load_model
 
@@ -21,8 +22,8 @@ def paragraphs_of(treebank):
     for sentence in read_treebank(treebank):
         if paragraphs[-1] and any(line.startswith(("# newpar", "# newdoc")) for line in sentence.lines):
             paragraphs.append("")
-        texts = [line.removeprefix("# text = ") for line in sentence.lines if line.startswith("# text = ")]
-        paragraphs[-1] += texts[0] + " " if texts else "".join(sentence.words)
+        text = recorded_text(sentence)
+        paragraphs[-1] += text + " " if text else "".join(sentence.words)
     return paragraphs
 
 

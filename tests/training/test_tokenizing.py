@@ -49,8 +49,9 @@ def trained(tmp_path, monkeypatch):
     return run
 
 
-def test_the_text_comment_outranks_misc(tmp_path):
-    (tmp_path / "f").write_text("# text = a, b\n" + conllu("a,b") + conllu("a,b", lambda _: "SpaceAfter=No"))
+@pytest.mark.parametrize("comment", ["# text = a, b\n", "# text =a, b\n"])
+def test_the_text_comment_outranks_misc(tmp_path, comment):
+    (tmp_path / "f").write_text(comment + conllu("a,b") + conllu("a,b", lambda _: "SpaceAfter=No"))
     spaces = [[token.spaces for token in tokens_of(s)] for s in read_treebank(tmp_path / "f")]
     assert spaces == [["", " ", " "], ["", "", ""]]
 
