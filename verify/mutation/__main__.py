@@ -38,10 +38,10 @@ def _outcomes(options: argparse.Namespace, tree: CopyOfTree) -> list[Outcome]:
     if options.again:
         outcomes = {name: outcome for name, outcome in outcomes.items() if verdict(outcome) != SURVIVED}
     if any(mutant.name not in outcomes for mutant in sample):
-        checks, fixtures = footprints(
-            tree, files, options.run.resolve() / "footprints.jsonl", options.retrace
-        )
-        trials = Trials(tree, checks, fixtures, options.budget)
+        traced = options.run.resolve() / "footprints.jsonl"
+        saved_fixtures = options.run.resolve() / "fixtures"
+        checks, fixtures = footprints(tree, files, traced, saved_fixtures, options.retrace)
+        trials = Trials(tree, checks, fixtures, saved_fixtures, options.budget)
         for number, mutant in enumerate(sample, 1):
             if mutant.name in outcomes:
                 continue

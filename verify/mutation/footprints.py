@@ -9,7 +9,7 @@ from refparse.runtime.errors import InputError, log
 
 from .copy_of_tree import CopyOfTree
 from .nearest import CLAIMS_AS_TESTS, Footprint
-from .plugins import Tracer
+from .plugins import SavedFixtures, Tracer
 
 # These read the source as text, plant faults of their own, wait for Coq, or measure speed.
 LEFT_OUT = (
@@ -34,7 +34,7 @@ def _entries(store: Path) -> list[dict[str, Any]]:
 
 
 def footprints(
-    tree: CopyOfTree, files: list[str], store: Path, retrace: bool = True
+    tree: CopyOfTree, files: list[str], store: Path, saved_fixtures: Path, retrace: bool = True
 ) -> tuple[dict[str, Footprint], dict[str, Footprint]]:
     """Those of the checks in these files, and those of their shared fixtures.
 
@@ -46,7 +46,9 @@ def footprints(
     stale = [file for file in files if file not in traced or (retrace and traced[file] != versions[file])]
     if stale:
         log.info("Tracing %d files of checks, to learn which lines each check runs.", len(stale))
-        status = tree.pytest(stale, [Tracer(tree.top, store, versions)], TRACING_LIMIT)
+        saved = SavedFixtures.index(saved_fixtures)
+        plugins = [Tracer(tree.top, store, versions), SavedFixtures(saved_fixtures, saved, saves=True)]
+        status = tree.pytest(stale, plugins, TRACING_LIMIT)
         if status not in (0, 1, 5):  # all passed, some failed, or there were none
             raise InputError(
                 f"pytest could not trace the checks:\n{(tree.top / 'pytest.log').read_text()[-2000:]}"
@@ -59,6 +61,8 @@ def footprints(
         name = entry["name"]
         file = name.split("::")[0]
         if entry["kind"] == "fixture":
+            if name in fixtures and not entry["lines"]:  # this time its saved files were used
+                continue
             fixtures[name] = Footprint(entry["seconds"], frozenset(entry["lines"]))
         elif entry["kind"] == "check" and file in files and entry["version"] == traced[file]:
             checks[name] = Footprint(entry["seconds"], frozenset(entry["lines"]), tuple(entry["fixtures"]))

@@ -1,6 +1,7 @@
 """Runs the nearest checks against one mutant, until one catches it or the budget is spent."""
 
 from difflib import ndiff
+from pathlib import Path
 from typing import NamedTuple
 
 from .copy_of_tree import CopyOfTree
@@ -39,14 +40,19 @@ def _difference(old: str, new: str) -> tuple[str, str]:
 
 class Trials:
     def __init__(
-        self, tree: CopyOfTree, checks: dict[str, Footprint], fixtures: dict[str, Footprint], budget: float
+        self,
+        tree: CopyOfTree,
+        checks: dict[str, Footprint],
+        fixtures: dict[str, Footprint],
+        saved_fixtures: Path,
+        budget: float,
     ) -> None:
         self.tree = tree
         self.checks = checks
         self.fixtures = fixtures
         self.budget = budget
         self.files = source_files(tree.package)
-        self.saved_fixtures = tree.top / "saved-fixtures"
+        self.saved_fixtures = saved_fixtures
         self.controls: dict[object, bool] = {}  # whether each set of checks passes on the unchanged source
 
     def outcome(self, mutant: Mutant) -> Outcome:
