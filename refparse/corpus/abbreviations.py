@@ -49,6 +49,7 @@ _NO_LABEL = r"(?<!°)(?<!\d\s)" + "".join(rf"(?<!(?i:\b{word})\s)" for word in _
 _PATTERNS = [
     r"[A-Za-z]{1,2}\.(?:[A-Za-z]\.)+",  # initials, as in U.S. and Ph.D.
     rf"(?=[A-Z]\.){_NO_LABEL}[A-HJ-Z]\.(?=\s+[A-Z]|\s*$)",  # a name's initial
+    r"(?<=\d\s)[NSEW]\.(?=\s+[A-Z\d])",  # a street's side, as in 12 W. Elm St.
     rf"(?:{_any_of(_LEADING + _TRAILING)})\.",
     r"(?:(?<=\bet\s)|^)al\.",  # a line may be wrapped after the "et"
     r"(?<=\w\s)v\.(?=\s[A-Z])",  # between the parties to a lawsuit

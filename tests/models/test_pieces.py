@@ -78,6 +78,7 @@ def test_in_a_script_without_spaces_an_address_ends_with_its_own_letters():
             ["Mrs.", "Prof.", "Ph.D.", "al.", "e.g.", "Jan."],
         ),
         ("Ask J. R. Lee. So do I. Take vitamin D. Bake at 180 C. Serve.", ["J.", "R."]),
+        ("Go to 12 W. Elm St. or 9 N. 5th Ave. It takes 60 W. or less.", ["W.", "St.", "N.", "Ave."]),
         ("See Fig. 2 and no. 4. I ate a fig. No. We sat. Ask Al.", ["Fig.", "no."]),
         ("Wait 5 min. or so. That is the max. It is soft. And so on, etc...", ["min."]),
     ],
