@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from refparse import InputError, audit, parse, train
+from refparse.auditing.traces.tolerances import TraceTolerances
 from refparse.auditing.truth.rounding import rounded
 from refparse.bundle import ENGLISH
 
@@ -132,8 +133,16 @@ def test_rounded_numbers_pass_and_their_largest_error_is_shown(trace, judged, pr
     assert f"{rewards['largest_error']:.2g}" in report.as_text()
 
 
+@pytest.mark.parametrize("precision", ["float16", "float32"])
+def test_a_long_sentences_reward_has_room_for_its_own_additions(precision):
+    terms = rounded(np.random.default_rng(0).uniform(4, 8, 900), precision)
+    reward = np.cumsum(terms.astype(precision))[-1:].astype(float)
+    tolerances = TraceTolerances(precision, given=None)
+    assert tolerances.of_array(terms) < abs(reward - terms.sum()) < tolerances.of_summing(reward, terms)
+
+
 def test_a_trace_of_another_beta_differs_in_a_choice(traced, judged):
-    header, *rest = traced("--beta", "1")
+    header, *rest = traced("--beta", "1", "--reading", "log")
     assert judged([header | {"beta": 0}, *rest]).finding["quantity"] == "choice"
 
 

@@ -8,8 +8,8 @@ from refparse.auditing.truth.rounding import rounded
 
 # The tolerances are multiples of these. refparse's own networks are only as exact as float32.
 UNITS = {"bfloat16": 1e-2, "float16": 1.5e-3, "float32": 2e-5, "float64": 2e-5}
-# The relative error of one addition, in the precisions in which a chart's sums lose more than a unit.
-HALF_PRECISION_EPSILON = {"bfloat16": 2**-8, "float16": 2**-11}
+# The relative error of one addition.
+EPSILONS = {"bfloat16": 2**-8, "float16": 2**-11, "float32": 2**-24, "float64": 2**-53}
 
 
 class TraceTolerances(NamedTuple):
@@ -38,17 +38,15 @@ class TraceTolerances(NamedTuple):
         return self.of_array(scores) * max(1, words**0.5 / 2)
 
     def of_summing(self, rewards: np.ndarray, terms: np.ndarray) -> float:
-        """What is lost in adding up a tree's `terms`, if the rewards were summed in half precision.
+        """What is lost in adding up a tree's `terms` to get these rewards.
 
-        Rewards that half precision cannot hold were not, and get no such room.
+        Rewards that half precision cannot hold were not summed in it, and get only float32's room.
         """
-        if (
-            self.precision not in HALF_PRECISION_EPSILON
-            or (rounded(rewards, self.precision) != rewards).any()
-        ):
-            return 0.0
+        epsilon = EPSILONS[self.precision]
+        if (rounded(rewards, self.precision) != rewards).any():
+            epsilon = min(epsilon, EPSILONS["float32"])
         size = max(np.abs(terms).sum(), _sizes(rewards).max())
-        return float(HALF_PRECISION_EPSILON[self.precision] * len(terms) ** 0.5 * size)
+        return float(epsilon * len(terms) ** 0.5 * size)
 
 
 def _sizes(values: np.ndarray) -> np.ndarray:
