@@ -50,12 +50,13 @@ def run_wide(experiment: Experiment) -> None:
     train = Treebank.read(experiment.split("train"), model.tag_column)
     dev = Treebank.read(experiment.split("dev"), model.tag_column)
     task = Task("wide", model, train, dev, KEEP, experiment.seed, experiment.settings.jobs)
+    task.rare_words = train.words_outside(model.vocabulary)
     recipe = PAPER_PARSER._replace(network=WIDE, epochs=experiment.settings.epochs or PAPER_PARSER.epochs)
 
     # It goes with the model's own checkpoints, so that deleting the model starts it afresh too.
     checkpoint = experiment.model / "checkpoint" / "wide.npz"
     *_, best = train_network(task.lesson(WIDE), recipe, checkpoint)
-    with_wide_as_base = replace(model, networks=model.networks | {"base": best})
+    with_wide_as_base = replace(model, networks=model.networks | {"base": task.without_rare_words(best)})
     write = partial(experiment.write_parse, with_wide_as_base, Request(system="base"))
     experiment.make("wide", write, inputs=[checkpoint])
 

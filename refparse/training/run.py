@@ -123,7 +123,7 @@ class TrainingRun:
         else:
             bests = train_network(task.lesson(recipe.network), recipe, path)
         for best in bests:
-            self.model.networks[name] = best
+            self.model.networks[name] = task.without_rare_words(best)
             if not self.state.has_finished_model:  # a finished one stays until this run has its successor
                 self._save()
 
@@ -146,10 +146,16 @@ class TrainingRun:
             self.model.networks[TOKENIZER] = best
 
     def _task(self, name: str) -> Task:
-        options = self.options
-        rule = RULES[options.punct]
         return Task(
-            name, self.model, self.train, self.dev, rule, options.seed, options.jobs, self.plan.source
+            name,
+            self.model,
+            self.train,
+            self.dev,
+            RULES[self.options.punct],
+            self.options.seed,
+            self.options.jobs,
+            self.plan.source,
+            rare_words=self.train.words_outside(self.model.vocabulary),
         )
 
     def _save(self) -> None:

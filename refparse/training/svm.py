@@ -114,7 +114,7 @@ class _SvmCheckpoint:
 def train_svm(task: Task, recipe: SvmRecipe, path: Path) -> Iterator[Trained]:
     """As `train_network`, on one core. The probabilities are calibrated on dev."""
     vocabulary = task.model.vocabulary
-    dev = _data(task, recipe.network, task.dev)
+    dev = _data(task, recipe.network, task.dev, vocabulary)
     if path.exists():
         checkpoint = _SvmCheckpoint.read(path, recipe.network, vocabulary)
         yield Trained(checkpoint.network, checkpoint.best, checkpoint.best_dev)
@@ -124,7 +124,7 @@ def train_svm(task: Task, recipe: SvmRecipe, path: Path) -> Iterator[Trained]:
         return
 
     network = checkpoint.network
-    examples = network.examples(_data(task, network, task.train))
+    examples = network.examples(_data(task, network, task.train, task.training_vocabulary))
     held_out = network.examples(dev) if "sharpness" in checkpoint.best else None
     if checkpoint.mass is None:
         checkpoint.mass = examples.initial_mass(recipe.cost)
@@ -151,8 +151,7 @@ def train_svm(task: Task, recipe: SvmRecipe, path: Path) -> Iterator[Trained]:
         progress.end_epoch(checkpoint.epochs, loss / words, scores, is_best)
 
 
-def _data(task: Task, network: Svm, treebank: Treebank) -> SvmData:
-    vocabulary = task.model.vocabulary
+def _data(task: Task, network: Svm, treebank: Treebank, vocabulary: Vocabulary) -> SvmData:
     inputs = vocabulary.inputs([vocabulary.tokens(each, network.spelling) for each in treebank.analyses])
     return SvmData(inputs, task.gold(network, treebank), vocabulary, task.model.networks)
 

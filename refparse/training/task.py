@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 from refparse.corpus.sentences import Analysis
@@ -12,6 +13,8 @@ from refparse.metrics.punctuation import PunctuationRule
 from refparse.models.model import Model
 from refparse.models.network import Network, Trained
 from refparse.models.systems import LABELLER
+from refparse.models.vocabulary import FIRST_ROW, Vocabulary
+from refparse.models.zhou.embedding import WORD_TABLE
 from refparse.nn.autodiff import Weights
 from refparse.runtime.workers import Workers
 from refparse.training.fine_tuning import inherited
@@ -30,10 +33,29 @@ class Task:
     seed: int = 1
     jobs: int = 1
     source: Model | None = None  # that is being fine-tuned
+    rare_words: Sequence[str] = ()  # training words that the model may not store
+
+    @cached_property
+    def training_vocabulary(self) -> Vocabulary:
+        """The model's, and after its words the rare ones. Dev, like any later input, is read without those.
+
+        Reading them as unknown in training too would cost half a point of LAS on a small treebank.
+        """
+        vocabulary = self.model.vocabulary
+        if not self.rare_words:
+            return vocabulary
+        return replace(vocabulary, words=[*vocabulary.words, *self.rare_words])
+
+    def without_rare_words(self, trained: Trained) -> Trained:
+        """As the model keeps it. Only a neural network that reads words whole has rows for them."""
+        if trained.network.spelling or WORD_TABLE not in trained.weights:
+            return trained
+        table = trained.weights[WORD_TABLE][: FIRST_ROW + len(self.model.vocabulary.words)]
+        return trained._replace(weights=trained.weights | {WORD_TABLE: table})
 
     def lesson(self, network: Network) -> Lesson:
         """For `train_network`."""
-        vocabulary = self.model.vocabulary
+        vocabulary = self.training_vocabulary
         examples = [
             Example(vocabulary.tokens(sentence, network.spelling), tree)
             for sentence, tree in zip(self.train.analyses, self.gold(network, self.train))
@@ -47,7 +69,7 @@ class Task:
 
     def initial_weights(self, network: Network) -> Weights:
         """Random ones, or as far as it has them the source's."""
-        vocabulary = self.model.vocabulary
+        vocabulary = self.training_vocabulary
         weights = network.initial_weights(Draws(self.seed, self.name).for_initial_weights(), vocabulary)
         if self.source and self.name in self.source.networks:
             start = self.source.networks[self.name].weights

@@ -17,7 +17,7 @@ from refparse.corpus.sentences import EMPTY, Analysis, Sentence
 from refparse.corpus.spacing import composed
 from refparse.corpus.trees import MARK, NO_HEAD, ROOT, is_projective, lifted
 from refparse.models.lemma_rules import rules_of
-from refparse.models.vocabulary import Vocabulary
+from refparse.models.vocabulary import Vocabulary, normalised
 from refparse.runtime.errors import MAX_WORDS
 from refparse.transitions.arc_eager import NO_LABEL, GoldTree
 from refparse.transitions.future_reward import gold_scores
@@ -119,6 +119,11 @@ class Treebank:
         labels = chain(*self._known_labels())
         arcs = [(head, label) for head, label in zip(self.every("heads"), labels) if label is not None]
         return Vocabulary.of(map(composed, self.every("words")), self.every("tags"), arcs)
+
+    def words_outside(self, vocabulary: Vocabulary) -> list[str]:
+        """Its words that the vocabulary does not know, as a vocabulary would list them."""
+        unknown = (word for word in set(self.every("words")) if not vocabulary.knows(word))
+        return sorted({normalised(composed(word)) for word in unknown})
 
     def lemma_rules(self) -> list[str]:
         return rules_of(map(composed, self.every("words")), map(composed, self.every("lemmas")))

@@ -97,3 +97,12 @@ def test_a_small_treebanks_own_language_is_not_taken_for_another():
     vocabulary = Vocabulary.of(text("abcde"), ["X"], [(0, "root")])
     assert not warn_of_unknowns(vocabulary, [Analysis(text("abcde"))])
     assert warn_of_unknowns(vocabulary, [Analysis(text("vwxyz"))])
+
+
+def test_training_gives_rare_words_rows_that_the_model_does_not_keep(train, private):
+    assert train(*private, "--system=scorer") == 0
+    kept = load_model(Path("model")).networks["scorer"].weights["words"]
+    with np.load("model/checkpoint/scorer.state.npz") as checkpoint:
+        learned = checkpoint["best/words"]
+    assert len(learned) == len(kept) + len([*ADDRESSES, "a", "xylograph"])
+    np.testing.assert_array_equal(learned[: len(kept)], kept)
