@@ -127,7 +127,8 @@ class TraceReport:
         if finding:
             lines += [*_finding_lines(finding), "", *self._sentence_lines()]
         else:
-            lines.append(f"{len(self.sentences)} sentences and {self.steps} steps agree.")
+            steps = f" and {self.steps} steps" if self.steps else ""  # the scorer alone takes none
+            lines.append(f"{len(self.sentences)} sentences{steps} agree.")
         rows = [["compared", "sentences", "that differ", "largest error", "its tolerance"]]
         for quantity, summary in self.quantities().items():
             errors = [
