@@ -1,13 +1,16 @@
 """An audit's cases, and their tolerances, change only when somebody means them to."""
 
 import json
+import re
 import zlib
 
 import numpy as np
 import pytest
+from auditing.audit_faults import FAULTS
 from recorded.compare import expect_recorded
 
-from refparse.auditing.cases import plan
+from refparse.auditing.cases import plan, shrinking
+from refparse.auditing.cases.families import MatrixMaker
 from refparse.auditing.kinds import checked_settings, kind_of
 from refparse.auditing.running.oracle_walk import every_call
 
@@ -17,6 +20,7 @@ AUDITS = [
     ("log-partition", {"precision": "bfloat16", "batched": True}),
     ("log-partition", {"weights": True, "linear": True}),
     ("marginals", {"precision": "float32"}),
+    ("best-tree", {"unsupported": ("ties", "masks"), "transposed": True}),
     ("entropy", {}),
     ("k-best", {}),
     ("constrained", {}),
@@ -77,3 +81,25 @@ def test_the_oracle_s_cases(monkeypatch, flags):
     monkeypatch.setattr(plan, "LENGTHS", [1, 3, 7])
     settings = checked_settings("oracle", flags | {"max_length": 12})
     expect_recorded("audit-cases", name_of("oracle", flags), summary(list(every_call(settings)), settings))
+
+
+@pytest.mark.parametrize("name", ["best-tree", "k-best", "constrained", "future-rewards", "oracle"])
+def test_the_simpler_cases_that_shrinking_tries(name):
+    kind = kind_of(checked_settings(name, {}))
+    rng = np.random.default_rng(0)
+    cases = [kind.drawn(rng, MatrixMaker.gaussian, words) for words in (2, 5, 9)]
+    simpler = [each for case in cases for each in shrinking._simpler_cases(case, kind)]
+    extras = zlib.crc32(json.dumps([case.extras for case in simpler]).encode())
+    found = {"cases": len(simpler), "values": checksum([case.values for case in simpler]), "extras": extras}
+    expect_recorded("audit-cases", f"shrinking {name}", found, rel=1e-8)
+
+
+FIRST_FAULT_OF_KIND = {kind: name for name, (kind, *_) in reversed(FAULTS.items())}
+
+
+@pytest.mark.parametrize("kind", ["best-tree", "constrained", "entropy", "k-best", "oracle"])
+def test_the_report_on_a_fault(audited, kind):
+    _, target, flags, most_words = FAULTS[FIRST_FAULT_OF_KIND[kind]]
+    report = audited(kind, target, max(most_words, 2), **flags)
+    text = re.sub(r"\d\.\d{7,}", lambda number: f"{float(number[0]):.4f}", report.as_text())
+    expect_recorded("audit-reports", kind, {"text": text.splitlines()})

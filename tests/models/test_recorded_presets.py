@@ -1,5 +1,7 @@
 """The presets' sizes, recipes and initial weights, with which the manual's accuracies were measured."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from recorded.compare import expect_recorded
@@ -25,3 +27,13 @@ def test_recipes_and_initial_weights(variant):
             for array, values in weights.items():
                 found[f"{name}/{array} {values.shape}"] = round(float(np.abs(values).sum(dtype=float)), 3)
     expect_recorded("presets", variant, found, abs=0.002)
+
+
+def test_the_initial_map_from_an_encoder():
+    vocabulary = Vocabulary.of(["dogs"] * 2, ["NOUN"], [(0, "root")])
+    vocabulary.encoder = {"mean": [0.0] * 12}
+    network = replace(PRESETS["best"](True, True)["ch"].network, contextual=8)
+    values = network.initial_weights(np.random.default_rng(0), vocabulary)["contextual"]
+    expect_recorded(
+        "presets", "encoder", {str(values.shape): round(float(np.abs(values).sum()), 3)}, abs=0.002
+    )

@@ -11,7 +11,7 @@ from refparse.models.model import load_model
 RUNS = [
     "--system ch --tags predicted",
     "--system ch-global --preset best --tags predicted",
-    "--system yamada",
+    "--system yamada --arc-check",
     "--system nivre",
     "--system n-phase",
 ]
@@ -27,5 +27,7 @@ def test_losses_and_svm_weights(train, tmp_path, flags):
     for name, trained in load_model(tmp_path / "model").networks.items():
         if "table" in trained.weights:
             for array, values in trained.weights.items():
-                found[f"{name}/{array}"] = round(float(np.abs(values).sum(dtype=float)), 3)
+                by_place = 2 + np.sin(np.arange(values.size))  # so that it shows if classes change places
+                found[f"{name}/{array}"] = round(float(np.abs(values) @ by_place), 3)
+                found[f"{name}/{array}, signed"] = round(float(values @ by_place), 3)
     expect_recorded("training-runs", flags, found, rel=1e-4, abs=0.0025)
