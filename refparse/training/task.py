@@ -39,7 +39,7 @@ class Task:
     def training_vocabulary(self) -> Vocabulary:
         """The model's, and after its words the rare ones. Dev, like any later input, is read without those.
 
-        Reading them as unknown in training too would cost half a point of LAS on a small treebank.
+        Reading them as unknown in training too scored lower on small treebanks.
         """
         vocabulary = self.model.vocabulary
         if not self.rare_words:
