@@ -66,7 +66,7 @@ def test_a_treebank_with_no_tags_gets_no_tag_accuracy(train, tmp_path, capsys, f
 def test_the_transition_parser_learns_a_tree_by_heart(train, tmp_path):
     assert train(*write_trees(tmp_path / "one", *[TREE] * 200), "--system", "base", "--epochs", 12) == 0
     parse = refparse.load(tmp_path / "model").parse([f"w{i}" for i in range(5)], [f"T{i}" for i in range(5)])
-    assert list(zip(*parse)) == TREE
+    assert list(zip(parse.heads, parse.labels)) == TREE
 
 
 def test_a_killed_run_resumes_to_the_same_weights_under_any_hash_seed(command, small_treebank, tmp_path):
@@ -241,7 +241,8 @@ def test_a_tree_is_learned_from_parts_of_it(train, tmp_path, capfd, preset):
     assert "800 words have no head" in capfd.readouterr().err
     words, tags = ([f"{letter}{i}" for i in range(5)] for letter in "wT")
     assert refparse.load(tmp_path / "model", system="scorer").parse(words, tags).heads == [2, 0, 4, 2, 4]
-    assert list(zip(*refparse.load(tmp_path / "model").parse(words, tags))) == TREE
+    parse = refparse.load(tmp_path / "model").parse(words, tags)
+    assert list(zip(parse.heads, parse.labels)) == TREE
 
 
 @pytest.mark.parametrize("flags", [["--dev"], ["--system", "nivre", "--train"]])
