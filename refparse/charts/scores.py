@@ -22,12 +22,14 @@ class Scores(NamedTuple):
 
     arcs: np.ndarray  # [head, dependent], in float64
     labels: np.ndarray | None = None  # log P(label | arc); None from a scorer without labels
+    best_label_terms: np.ndarray | None = None  # the largest of each arc's `labels`, if it is known already
 
     def over_labels(self, semiring: Semiring) -> np.ndarray:
         """For each arc, the semiring sum of its labels' terms. As probabilities they add up to 1."""
         if self.labels is None or semiring is not MAX:
             return np.zeros(self.arcs.shape)
-        return self.labels.max(axis=2).astype(np.float64)
+        best = self.labels.max(axis=2) if self.best_label_terms is None else self.best_label_terms
+        return best.astype(np.float64)
 
     def matrix(self, semiring: Semiring) -> np.ndarray:
         """The unlabelled scores whose chart sums over the labelled trees."""

@@ -26,7 +26,9 @@ def affine_weights(rng: np.random.Generator, name: str, *shape: int) -> Weights:
 
 
 def affine(weights: Weights, name: str, x: Tensor) -> Tensor:
-    return x @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
+    y = x @ weights[f"{name}.matrix"]
+    y += weights[f"{name}.bias"]  # in place, where autograd is not tracing: a second array costs time
+    return y
 
 
 def relu(x: Tensor) -> Tensor:

@@ -1,7 +1,8 @@
 """The `best` preset's scorer: Dozat and Manning's biaffine arcs and labels, trained as a CRF."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import autograd.numpy as anp
 import numpy as np
@@ -17,6 +18,8 @@ from refparse.nn.arcs import pair_scores
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, glorot, normal, relu, take_rows
 from refparse.transitions.arc_eager import NO_LABEL, Actions, GoldTree
+
+LABELLED_TOGETHER = 128  # tokens
 
 
 @dataclass(frozen=True)
@@ -112,10 +115,9 @@ class BiaffineScorer(BlstmReader, Crf):
     def scored(self, weights: Weights, inputs: Inputs, actions: Actions) -> Scored:
         members = [(own, self.encoded(own, inputs)) for own in self._weights_of_members(weights)]
         f = np.mean([self._arc_scores(own, x, inputs.padded, NO_DROPOUT) for own, x in members], axis=0)
-        labels = self._label_scores(members, inputs, actions)
         scores = [
-            Scores(f[:size, :size, row].astype(np.float64), labels[row])
-            for row, size in enumerate(inputs.sizes)
+            Scores(f[: len(labels), : len(labels), row].astype(np.float64), labels, best_label_terms)
+            for row, (labels, best_label_terms) in enumerate(self._label_scores(members, inputs, actions))
         ]
         votes = [self.logits_from_context(own, x) for own, x in members]
         columns = {name: np.sum([vote[name] for vote in votes], axis=0) for name in votes[0]}
@@ -123,19 +125,16 @@ class BiaffineScorer(BlstmReader, Crf):
 
     def _label_scores(
         self, members: Sequence[tuple[Weights, np.ndarray]], inputs: Inputs, actions: Actions
-    ) -> list[np.ndarray]:
-        """For each sentence, log P(label | arc), indexed [head, dependent, label]."""
-        roles = [self._label_roles(own, x, NO_DROPOUT) for own, x in members]
-        # With the members' units side by side, one dot product sums their logits.
-        as_head = np.concatenate([head for head, _ in roles], axis=-1) / self.members
-        as_dependent = np.concatenate([dependent for _, dependent in roles], axis=-1)
-        found = []
-        for first, size in zip(inputs.roots, inputs.sizes):
-            tokens = slice(first, first + size)
-            logits = as_head[tokens] @ as_dependent[tokens].reshape(-1, as_head.shape[1]).T
-            is_legal = actions.labels_under(np.arange(size) == ROOT)[:, None]
-            found.append(layers.log_softmax(logits.reshape(size, size, -1), is_legal))
-        return found
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each sentence, log P(label | arc) as [head, dependent, label], and each arc's largest."""
+        # Every token has a vector for every label. A few sentences' fit in the processor's cache.
+        for group in _groups_of_sentences(inputs):
+            start = inputs.roots[group[0]]
+            tokens = slice(start, start + inputs.sizes[group].sum())
+            roles = [self._label_roles(own, x[tokens], NO_DROPOUT) for own, x in members]
+            for first, size in zip(inputs.roots[group] - start, inputs.sizes[group]):
+                own_roles = [(head[first : first + size], of[first : first + size]) for head, of in roles]
+                yield _label_log_probabilities(own_roles, actions)
 
     def loss(
         self, weights: Weights, inputs: Inputs, gold: Sequence[GoldTree], actions: Actions, dropout: Dropout
@@ -156,6 +155,31 @@ class BiaffineScorer(BlstmReader, Crf):
             logits = as_dependent @ take_rows(as_head, index=head_token)[..., None]
             loss += layers.set_loss(logits.reshape(is_legal.shape), legal=is_legal, correct=is_correct)
         return loss / self.members
+
+
+def _groups_of_sentences(inputs: Inputs) -> list[np.ndarray]:
+    """The numbers of neighbouring sentences, with about LABELLED_TOGETHER tokens in each group."""
+    group_of = inputs.roots // LABELLED_TOGETHER
+    return np.split(np.arange(len(group_of)), np.flatnonzero(np.diff(group_of)) + 1)
+
+
+def _label_log_probabilities(
+    roles: Sequence[tuple[np.ndarray, np.ndarray]], actions: Actions
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log-softmax of the members' mean logits, from their `_label_roles` in one sentence.
+
+    It is written out because its normaliser also gives the term of each arc's likeliest label.
+    """
+    size, units = roles[0][0].shape
+    votes = ((head / len(roles)) @ dependent.reshape(-1, units).T for head, dependent in roles)
+    logits = reduce(np.add, votes).reshape(size, size, -1)  # [head, dependent, label]
+    under_root, under_word = actions.labels_under(np.array([True, False]))
+    logits[ROOT][:, ~under_root] = -np.inf
+    logits[ROOT + 1 :, :, ~under_word] = -np.inf
+    logits -= logits.max(axis=2, keepdims=True)
+    log_z = np.log(np.exp(logits) @ np.ones(logits.shape[2], logits.dtype))  # a product sums fastest
+    logits -= log_z[..., None]
+    return logits, -log_z
 
 
 def _arc_of_each_token(gold: Sequence[GoldTree]) -> tuple[np.ndarray, np.ndarray]:
