@@ -27,4 +27,4 @@ def test_case_and_digits_are_ignored_and_nothing_is_mistaken_for_root():
 
 def test_spelling_features_are_as_stored_models_expect():
     expected = ["w mcdonald-0", "c AaAaa-0", "p1 m", "p2 mc", "p3 mcd", "s1 0", "s2 -0", "s3 d-0", "s4 ld-0"]
-    assert spelling_features("McDonald-7") == expected
+    assert list(spelling_features("McDonald-7")) == expected
