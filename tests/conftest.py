@@ -56,3 +56,10 @@ def sample_model(tmp_path_factory, command):
     result = command("train", "--model", directory, "--epochs", 4)
     assert result.returncode == 0, result.stderr
     return directory
+
+
+def pytest_collection_modifyitems(items):
+    """A test is slow if it starts a process, needs a trained model or reads a real treebank."""
+    for item in items:
+        if {"command", "sample_model", "shared"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

@@ -4,6 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def bench(*flags):
     command = [sys.executable, Path(__file__).parent / "bench", *flags]

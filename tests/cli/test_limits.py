@@ -15,6 +15,8 @@ from refparse import parse, train
 from refparse.cli import Arguments, run_command
 from refparse.runtime import workers
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 def test_outsized_input_is_refused_in_one_line_under_a_cap_of_1_gb(tmp_path):

@@ -15,6 +15,8 @@ from refparse.models.model import load_model
 from refparse.training.checkpoint import Checkpoint
 from refparse.training.task import Task
 
+pytestmark = pytest.mark.slow
+
 TREE = [(2, "a"), (0, "top"), (4, "a"), (2, "b"), (4, "c")]
 
 

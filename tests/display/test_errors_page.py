@@ -8,6 +8,8 @@ from treebank_text import conllu, saved, with_heads
 from refparse import evaluate
 from refparse.display import errors_page
 
+pytestmark = pytest.mark.slow
+
 DOGS = [
     ("Old", "ADJ", "JJ", 2, "amod"),
     ("dogs", "NOUN", "NNS", 3, "nsubj"),

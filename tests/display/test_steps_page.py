@@ -14,6 +14,8 @@ from refparse.inference.building import build
 from refparse.inference.request import Request
 from refparse.models.model import load_model
 
+pytestmark = pytest.mark.slow
+
 Keys = pytest.importorskip("selenium.webdriver").Keys
 
 MODEL = Path(__file__).parents[1] / "stored" / "format-2" / "model"  # never retrained, and often overruled

@@ -12,6 +12,8 @@ from refparse.inference.request import Request
 from refparse.models.model import load_model
 from refparse.models.systems import READINGS
 
+pytestmark = pytest.mark.slow
+
 DEV = DATA / "sample" / "dev.conllu"
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 TOP = Path(__file__).parents[2]
 # The other pages' commands need a compiler, a peer or a licensed corpus, and have tests of their own.
 PAGES = [

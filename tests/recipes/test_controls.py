@@ -26,6 +26,8 @@ from refparse.search.mixing import GREEDY, Mixing
 from refparse.training.beta_search import CANDIDATES
 from refparse.training.treebank import Treebank
 
+pytestmark = pytest.mark.slow
+
 WEAK_MODEL = Path(__file__).parents[1] / "stored" / "format-2" / "model"
 DEV = Treebank.read(DATA / "sample" / "dev.conllu", "upos").part(range(10))
 

@@ -26,6 +26,8 @@ from refparse.training.progress import Progress
 from refparse.training.treebank import Treebank
 from refparse.transitions.future_reward import CubicRewards
 
+pytestmark = pytest.mark.slow
+
 DEV, STORED = DATA / "sample" / "dev.conllu", Path(__file__).parents[1] / "stored"
 
 

@@ -15,6 +15,8 @@ from refparse import parse
 from refparse.models import pretrained
 from refparse.models.model import load_model
 
+pytestmark = pytest.mark.slow
+
 transformers = pytest.importorskip("transformers")
 torch = pytest.importorskip("torch")
 

@@ -10,6 +10,8 @@ from refparse import parse
 from refparse.models.model import load_model
 from refparse.training.task import Task
 
+pytestmark = pytest.mark.slow
+
 
 def written(name, upos="VERB", xpos="VB", feats="Mood=Imp"):
     rows = [

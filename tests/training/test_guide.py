@@ -8,7 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from recipes.small_corpora import write_ptb
+
+pytestmark = pytest.mark.slow
 
 TOP = Path(__file__).parents[2]
 BRIEF_REFPARSE = f"""refparse() {{

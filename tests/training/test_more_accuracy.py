@@ -19,6 +19,8 @@ from refparse.models.model import load_model
 from refparse.training.fine_tuning import extended, inherited
 from refparse.transitions.arc_eager import Actions
 
+pytestmark = pytest.mark.slow
+
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CROSSING = [
     ("Hearings", "NOUN", "Number=Plur", 2, "nsubj"),

@@ -14,6 +14,8 @@ from refparse.inference.raw_text import split_each_line, split_running_text
 from refparse.models.model import load_model
 from refparse.models.presets import PRESETS
 
+pytestmark = pytest.mark.slow
+
 
 def split(model, text):
     return list(split_running_text(model, text.splitlines(keepends=True), "text"))

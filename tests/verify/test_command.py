@@ -11,6 +11,8 @@ from refparse.bundle.verify.harness.runner import CLAIMS
 
 from refparse import verify
 
+pytestmark = pytest.mark.slow
+
 SHORTER = "charts-literal-rewards", "charts-plain-rewards", "eq8-popped-aside"
 
 

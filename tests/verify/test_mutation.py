@@ -17,6 +17,8 @@ from refparse.bundle.verify.mutation.lines import source_files, telling_lines
 from refparse.bundle.verify.mutation.mutants import in_seeded_order
 from refparse.bundle.verify.mutation.nearest import Footprint, batches
 
+pytestmark = pytest.mark.slow
+
 TOP = Path(__file__).parents[2]
 SOURCE = """\
 LIMIT = 3

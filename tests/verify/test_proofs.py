@@ -10,6 +10,8 @@ from refparse.bundle.verify.harness.runner import CLAIMS
 
 from refparse import verify
 
+pytestmark = pytest.mark.slow
+
 needs_coq = pytest.mark.skipif(not coq.compiler(), reason="Coq is not installed")
 COQ, PYTHON = "../verify/proofs/Statements.v", "plain/zhou.py"
 STATEMENTS = "Definition first : Prop := 1 = 1.\nDefinition second : Prop := forall P : Prop, P -> ~ ~ P.\n"
