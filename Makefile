@@ -44,7 +44,7 @@ check-wheel: $(READY)-build
 	tests/project/check_install.sh $(BIN)/python dist/*.whl
 
 # These reach the shell only through the environment, so that a path with $, quotes or spaces stays text.
-SETTINGS := PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS PEERS ONLY SEED COUNT
+SETTINGS := TEXT PTB CTB EMBEDDINGS EPOCHS ENCODING RUN JOBS MIRROR TREEBANKS PEERS ONLY SEED COUNT
 unexport $(SETTINGS)
 $(foreach name,$(SETTINGS),$(eval export MAKE_SETTING_$(name) := $$(value $(name))))
 option = $${MAKE_SETTING_$(2):+"--$(1)=$$MAKE_SETTING_$(2)"}
@@ -71,11 +71,10 @@ ungreedy: $(READY)
 	@exec $(BIN)/python -m refparse.recipes.table_1 $(RECIPE_OPTIONS) -- \
 		"$${MAKE_SETTING_TREEBANKS:-treebanks}/zh_gsd" "$${MAKE_SETTING_TREEBANKS:-treebanks}/en_ewt"
 
-# One core, since the weights depend on --jobs.
-english: $(READY)
-	@folder="$${MAKE_SETTING_TREEBANKS:-treebanks}/en_ewt"; exec $(BIN)/python -m refparse.train --preset best \
-		--train="$$folder/train.conllu" --dev="$$folder/dev.conllu" --model runs/english --jobs 1 --resume
-	$(BIN)/python -m refparse.recipes.pack runs/english data/english --overwrite
+english: $(READY)-encoder
+	@exec $(BIN)/python -m refparse.recipes.english $(call option,text,TEXT) \
+		--treebank="$${MAKE_SETTING_TREEBANKS:-treebanks}/en_ewt"
+	$(BIN)/python -m refparse.recipes.pack runs/english/model data/english --overwrite
 
 bench: $(READY)
 	@exec $(BIN)/python tests/benchmarks/bench \

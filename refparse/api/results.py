@@ -53,7 +53,11 @@ class Parse:
             return ""
         written = origin.written or sentence_of_words(self.words, origin.number)
         sentence = written.as_conllu("text", offsets)
-        for column, cells in ((origin.tag_column, self.tags), ("feats", self.feats)):
+        for column, cells in {
+            origin.tag_column: self.tags,
+            "feats": self.feats,
+            "lemma": self.lemmas,
+        }.items():
             if cells:
                 sentence.set_column(column, [form_of(cell) for cell in cells])
         tree = Analysis(self.words, heads=self.heads, labels=self.labels, probability=self.probability)

@@ -26,9 +26,7 @@ def affine_weights(rng: np.random.Generator, name: str, *shape: int) -> Weights:
 
 
 def affine(weights: Weights, name: str, x: Tensor) -> Tensor:
-    y = x @ weights[f"{name}.matrix"]
-    y += weights[f"{name}.bias"]  # in place, where autograd is not tracing: a second array costs time
-    return y
+    return x @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
 
 
 def relu(x: Tensor) -> Tensor:

@@ -102,7 +102,7 @@ class Page:
 
 
 if __name__ == "__main__":
-    sentence = " ".join(sys.argv[1:]) or "The plan to leave failed ."
+    sentence = " ".join(sys.argv[1:]) or "The attempt to leave ended ."
     with tempfile.TemporaryDirectory() as folder, start("chromium") as browser:
         page = Path(folder, "steps.html")
         subprocess.run([sys.executable, "-m", "refparse", "explain", sentence, "--html", page], check=True)

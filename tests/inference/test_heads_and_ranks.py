@@ -57,7 +57,7 @@ def test_keeping_every_head_or_none(parse):
 
 def test_confidences_join_the_last_column_once(parse, model):
     (first,) = parse(conllu("_ _ _ _ _ _", misc="SpaceAfter=No"), "--confidence")
-    (again,) = parse(first.text(), "--confidence")
+    (again,) = parse(first.text(), "--confidence", "--tags=predicted")
     expected = refparse.load(model).parse(WORDS).confidences
     assert (
         again.column("misc")

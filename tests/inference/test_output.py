@@ -130,7 +130,7 @@ def test_missing_tags_are_predicted_and_given_ones_are_kept(parse, capsys, model
 
 
 def test_tags_of_another_set_in_the_other_column_do_not_stand_in(parse):
-    (sentence,) = parse(TAGGED.replace("NOUN", "_").replace("VERB", "_"))
+    (sentence,) = parse(table("1 Owls _ _ NNS _ _ _ _ _\n2 hoot _ _ VBP _ _ _ _ _"))
     assert sentence.column("upos") == refparse.load().parse(sentence.words).tags
     assert sentence.column("xpos") == ["NNS", "VBP"]
 

@@ -21,7 +21,11 @@ DEV = DATA / "sample" / "dev.conllu"
 def parses():
     model, sentences = load_model(ENGLISH), read_treebank(DEV)[:20]
     given = [Analysis(s.words, s.tags()[::-1]) for s in sentences]  # wrong tags make the networks disagree
-    return lambda system, **flags: build(model, Request(system=system, **flags)).parse(given)
+
+    def trees(system, **flags):
+        return [(p.heads, p.labels) for p in build(model, Request(system=system, **flags)).parse(given)]
+
+    return trees
 
 
 @pytest.mark.parametrize("reading", READINGS)

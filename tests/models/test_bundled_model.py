@@ -15,7 +15,7 @@ def test_it_is_within_its_size():
     assert sum(path.stat().st_size for path in ENGLISH.iterdir()) <= 15_000_000
 
 
-@pytest.mark.parametrize(("tags", "floor"), [("gold", 86), ("predicted", 82)])
+@pytest.mark.parametrize(("tags", "floor"), [("gold", 88), ("predicted", 88)])
 def test_it_scores_what_its_card_says(shared, tmp_path, tags, floor):
     test, output = shared / "treebanks" / "en_ewt" / "test.conllu", tmp_path / "parsed.conllu"
     assert main([str(test), f"--model={ENGLISH}", f"--tags={tags}", f"--output={output}"]) == 0
@@ -83,14 +83,21 @@ def test_packing_moves_a_weight_by_at_most_half_a_step(sample_model, tmp_path):
 
 
 def test_it_holds_no_address():
-    """In any string of its manifest. The pattern is this test's own, and errs on the safe side."""
+    """In any string of its manifest or its history. The pattern is this test's own, and errs on the safe side."""
     address = re.compile(r"\w@|@\w|^\+.*@|://|www\.\w|\w\.[a-z]{2}", re.IGNORECASE)
     manifest = json.loads((ENGLISH / "model.json").read_bytes())
-    files = {path.name for path in ENGLISH.iterdir()}
-    stored = list(strings_in(manifest))
+    own_files = {path.name for path in ENGLISH.iterdir()}
+    history = json.loads((ENGLISH / "train.json").read_bytes()), (ENGLISH / "train.log").read_text("utf-8")
+    stored = list(strings_in([manifest, history[0], history[1].split()]))
+    files = own_files | {"train.conllu", "dev.conllu"}
     assert "w the" in stored
-    assert [each for each in stored if address.search(each) and each not in files] == []
-    assert {name.split(".")[-1] for name in files - {"model.json", "README.md"}} == {"npz"}
+    assert [each for each in stored if address.search(each) and each.split(":")[0] not in files] == []
+    assert {name for name in own_files if not name.endswith(".npz")} == {
+        "README.md",
+        "model.json",
+        "train.json",
+        "train.log",
+    }
 
 
 def strings_in(value):

@@ -36,4 +36,4 @@ def test_the_repeat_command_runs_the_copy_that_failed(tmp_path, pytestconfig):
     command, sound_copy = entry["counterexample"]["command"], pytestconfig.rootpath
     run = subprocess.run(f"{command} --jobs 1", shell=True, cwd=sound_copy, capture_output=True, text=True)
     assert run.returncode == 1
-    assert run.stdout.startswith(f"Checked the code in {folder.resolve() / 'refparse'}\n\nFAULTS: 1 of 1")
+    assert run.stdout.startswith(f"Checked the code in {folder.resolve() / 'refparse'}\n\nFAULTS (1 of 1")
