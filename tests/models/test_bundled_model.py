@@ -83,7 +83,7 @@ def test_packing_moves_a_weight_by_at_most_half_a_step(sample_model, tmp_path):
 
 
 def test_it_holds_no_address():
-    """In any string of its manifest or its history. The pattern is this test's own, and errs on the safe side."""
+    """In any string of its manifest or its history. The pattern is this test's own."""
     address = re.compile(r"\w@|@\w|^\+.*@|://|www\.\w|\w\.[a-z]{2}", re.IGNORECASE)
     manifest = json.loads((ENGLISH / "model.json").read_bytes())
     own_files = {path.name for path in ENGLISH.iterdir()}
