@@ -19,6 +19,8 @@ from refparse.corpus.head_rules import read_head_rules
 from refparse.corpus.word_vectors import read_word_vectors
 from refparse.models.model import load_model
 
+pytestmark = pytest.mark.slow
+
 TREE = [("#", "#", "#", 2, "dep"), ("猫", "NN", "NN", 0, "ROOT"), ("10 000", "CD", "CD", 2, "num")]
 PLUS = "# global.columns = FORM ID HEAD A:B\nab\t1-2\t_\t_\na\t1\t0\t*\nb\t2\t1\t*\n\n"
 BRACKETS = "<S ID=1>\n( (S (NP-SBJ (-NONE- *) (NN 猫))\n(VP (VBZ is)) (. .)) )\n</S>\n(NP (NN a))\n"

@@ -17,7 +17,7 @@ from refparse.metrics.attachment import scores_of
 from refparse.metrics.punctuation import WITHOUT_PUNCT
 from refparse.metrics.scorecard import attachments_of_file
 
-pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("make"), reason="needs make")]
 
 BIN = os.path.dirname(sys.executable)
 SYSTEMS = ["scorer", "base", "ch", "base-global", "ch-global"]

@@ -110,6 +110,7 @@ def test_autograd_differentiates_log_z(trees):
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.slow
 def test_the_example_improves_nltks_parser(small_treebank, tmp_path):
     pytest.importorskip("nltk"), pytest.importorskip("sklearn")
     example = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "examples" / "rerank_nltk.py"))

@@ -17,6 +17,8 @@ from refparse.models.model import load_model, save_model
 from refparse.models.presets import PRESETS
 from refparse.models.upgrade import MODEL_FORMAT
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 FOLDERS = sorted(HERE.glob("format-*"))
 TREES = str(HERE / "trees.conllu")

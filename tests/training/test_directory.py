@@ -13,6 +13,8 @@ from refparse import train as train_command
 from refparse.models.model import load_model
 from refparse.recipes import pack
 
+pytestmark = pytest.mark.slow
+
 STORED = Path(__file__).parents[1] / "stored"
 
 
