@@ -6,7 +6,7 @@ from auditing.audit_targets import eisner, inside, maximum
 
 import refparse
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 CONVENTIONS = [
     ("best-tree", partial(eisner, multi_root=True), {"multi_root": True}),
     ("best-tree", partial(refparse.best_tree, projective=False), {"non_projective": True}),
