@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, takewhile
@@ -61,7 +62,7 @@ class _Shape(NamedTuple):
 
     @property
     def width(self) -> int:
-        return self.margin + len(self.content)
+        return self.margin + len(unicodedata.normalize("NFC", self.content))
 
 
 def _shape_of(text: str) -> _Shape:

@@ -87,7 +87,7 @@ def _with_links_settled(verdicts: Iterable[_Verdict]) -> Iterator[_Verdict]:
 
 
 def _meet(before: Piece, link: Piece, after: Piece) -> bool:
-    return before.text.isalnum() and after.text.isalnum() and not (before.spaces or link.spaces)
+    return composed(before.text + after.text).isalnum() and not (before.spaces or link.spaces)
 
 
 def _total(logits: np.ndarray, *endings: str) -> np.ndarray:

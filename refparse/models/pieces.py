@@ -75,13 +75,25 @@ def _stand_in(character: str) -> str:
 def _spans(line: str, cuts_anywhere: bool, seams: Container[str]) -> Iterator[tuple[str, int, int]]:
     """The kind, start and end of each piece of a line, and of each run of spaces."""
     marked = line.translate({ord(character): _stand_in(character) for character in set(line)})
+    is_composed = unicodedata.is_normalized("NFC", line)
     for match in _pattern(cuts_anywhere).finditer(marked):
         kind = str(match.lastgroup)
         first, last = match.span()
         inside = range(first + 1, last) if kind == "letters" else ()
-        cuts = [cut for cut in inside if marked[cut - 1 : cut + 2].lower() in seams]
+        if is_composed:
+            cuts = [cut for cut in inside if marked[cut - 1 : cut + 2].lower() in seams]
+        else:
+            cuts = [cut for cut in inside if marked[cut] != _MARK and _composed_seam(line, cut) in seams]
         for start, end in pairwise([first, *cuts, last]):
             yield kind, start, end
+
+
+def _composed_seam(line: str, cut: int) -> str:
+    """The letter before a cut and the two characters after it, had their accents not been saved apart."""
+    reach = 8  # enough for two letters with three accents each
+    before = unicodedata.normalize("NFC", line[max(cut - reach, 0) : cut])
+    after = unicodedata.normalize("NFC", line[cut : cut + reach])
+    return "".join(map(_stand_in, before[-1] + after[:2])).lower()
 
 
 def pieces_of(lines: Iterable[Line], cuts_anywhere: bool, seams: Container[str]) -> Iterator[Piece]:

@@ -82,3 +82,14 @@ def test_offsets_count_characters_from_the_start_of_the_input(output, flags):
 def test_offsets_are_refused_for_a_file_in_columns(capsys):
     assert parse.main(["--offsets"]) == 2
     assert "--offsets needs a text" in capsys.readouterr().err
+
+
+def test_accents_saved_apart_change_no_word_or_sentence():
+    text = "Zoë Théo-René met the café-owner. Theyré late, ití so, and we canñot wait.\n"
+    parser = refparse.load()
+
+    def words(form):
+        parses = parser.parse_text(unicodedata.normalize(form, text))
+        return [[unicodedata.normalize("NFC", word) for word in parse.words] for parse in parses]
+
+    assert words("NFD") == words("NFC")
