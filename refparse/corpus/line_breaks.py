@@ -2,11 +2,12 @@
 
 import math
 import re
-import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
+
+from refparse.corpus.spacing import composed
 
 # What a line break adds to the log-odds that a sentence ends there.
 WRAPPED = 0.0
@@ -62,7 +63,7 @@ class _Shape(NamedTuple):
 
     @property
     def width(self) -> int:
-        return self.margin + len(unicodedata.normalize("NFC", self.content))
+        return self.margin + len(composed(self.content))
 
 
 def _shape_of(text: str) -> _Shape:

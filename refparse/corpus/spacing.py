@@ -159,4 +159,7 @@ def tokens_of(sentence: Sentence) -> Iterator[Token]:
         rest = text.removeprefix(form) if text.startswith(form) else ""
         is_spaced = rest[0].isspace() if rest else "SpaceAfter=No" not in misc
         text = rest.lstrip()
-        yield Token(form, " " if is_spaced else "", words[first - 1 : last] if last > first else ())
+        spaces = " " if is_spaced else ""
+        is_multiword = last > first
+        its_words = words[first - 1 : last] if is_multiword else ()
+        yield Token(form, spaces, its_words)

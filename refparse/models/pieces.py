@@ -13,6 +13,7 @@ from itertools import pairwise
 from refparse.corpus.abbreviations import ABBREVIATION
 from refparse.corpus.addresses import address_pattern
 from refparse.corpus.line_breaks import CERTAIN, WRAPPED, Line
+from refparse.corpus.spacing import composed
 
 # `re` lacks these classes of characters, so one character stands in for each while the text is matched.
 _UNSEEN = "\0"  # control and format characters
@@ -91,8 +92,8 @@ def _spans(line: str, cuts_anywhere: bool, seams: Container[str]) -> Iterator[tu
 def _composed_seam(line: str, cut: int) -> str:
     """The letter before a cut and the two characters after it, had their accents not been saved apart."""
     reach = 8  # enough for two letters with three accents each
-    before = unicodedata.normalize("NFC", line[max(cut - reach, 0) : cut])
-    after = unicodedata.normalize("NFC", line[cut : cut + reach])
+    before = composed(line[max(cut - reach, 0) : cut])
+    after = composed(line[cut : cut + reach])
     return "".join(map(_stand_in, before[-1] + after[:2])).lower()
 
 

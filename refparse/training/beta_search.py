@@ -6,6 +6,7 @@ from typing import NamedTuple
 from refparse.corpus.sentences import Analysis
 from refparse.inference.batches import batches
 from refparse.inference.building import build, with_mixing
+from refparse.inference.lowering import lowered
 from refparse.inference.pipeline import Pipeline
 from refparse.inference.request import Request
 from refparse.metrics.attachment import AttachmentScores, Prediction, attachment_scores
@@ -92,6 +93,7 @@ def _parse_with_each(context: tuple[Pipeline, list[Mixing]], given: list[Analysi
     batch = pipeline.scored(given)
     trees = []  # [mixing][sentence]
     for mixing in mixings:
-        parses = pipeline.finished(batch, with_mixing(pipeline, mixing).decoder(batch))
+        decoder = with_mixing(pipeline, mixing).decoder
+        parses = [lowered(parse, batch.vocabulary) for parse in decoder(batch)]
         trees.append([(each.heads, each.labels) for each in parses])
     return trees
