@@ -83,7 +83,7 @@ bench: $(READY)
 # Without --no-deps, SuPar would bring in Transformers and Stanza, which the benchmark does not use.
 peers:
 	$(PYTHON) -m venv .peers
-	.peers/bin/python -m pip install -q torch==2.13.0 numpy dill opt_einsum nltk tqdm ufal.udpipe
+	.peers/bin/python -m pip install -q torch==2.13.0 numpy dill opt_einsum nltk tqdm ufal.udpipe spacy
 	.peers/bin/python -m pip install -q --no-deps supar==1.1.4 torch-struct==0.5
 
 $(READY): setup.py

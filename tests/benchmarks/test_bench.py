@@ -17,8 +17,8 @@ def bench(*flags):
 def test_a_missing_peer_is_shown_as_missing(tmp_path):
     result = bench("--only=decoders", f"--peers={tmp_path / 'python'}")
     assert result.returncode == 0, result.stderr
-    rows = [line.split(" | ")[1] for line in result.stdout.splitlines()[2:]]
-    assert rows == ["SuPar: missing", "torch-struct: missing", "SuPar: missing"] * 4
+    rows = [line.split(" | ")[1] for line in result.stdout.splitlines() if "words" in line]
+    assert rows == ["SuPar: missing", "torch-struct: missing", "SuPar: missing"] * 8
 
 
 def test_a_missing_treebank_is_named(tmp_path):
