@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from refparse.corpus.sentences import EMPTY, Sentence
@@ -34,13 +35,12 @@ class Token(NamedTuple):
     def ends_paragraph(self) -> bool:
         return _BLANK_LINE.search(self.spaces) is not None
 
-    def spans(self) -> Iterator[tuple[int, int]]:
+    def spans(self) -> list[tuple[int, int]]:
         """Each word's start and end. Words that are no slices of the token all have the token's."""
-        are_slices = "".join(self.all_words) == self.text
-        start = self.start
-        for word in self.all_words:
-            yield (start, start + len(word)) if are_slices else (self.start, self.end)
-            start += len(word)
+        if "".join(self.words) != self.text:
+            return [(self.start, self.end)] * len(self.all_words)
+        edges = accumulate(map(len, self.words), initial=self.start)
+        return list(pairwise(edges))
 
 
 class WrittenSentence(NamedTuple):
