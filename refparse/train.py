@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from refparse.cli import Arguments, all_cores, natural, run_command
+from refparse.runtime.errors import log
 from refparse.training.options import FLAGS, GROUPS, TrainingOptions, flag_name
 
 __all__ = ["main"]
@@ -43,7 +44,11 @@ def _keywords(option: str) -> dict[str, Any]:
 def _run(given: argparse.Namespace) -> None:
     from refparse.training.run import run_training
 
-    run_training(vars(given))
+    try:
+        run_training(vars(given))
+    except KeyboardInterrupt:
+        log.info("\nstopped; to go on from the last finished epoch, give the same flags and --resume")
+        raise
 
 
 if __name__ == "__main__":

@@ -112,7 +112,8 @@ def checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
     if checked.get("resume") and checked.get("overwrite"):
         raise InputError("give --resume or --overwrite, not both")
     if ("train" in checked) != ("dev" in checked):
-        raise InputError("give both --train and --dev, or neither to use the embedded sample")
+        advice = "to make a dev file, hold out about a tenth of the training sentences"
+        raise InputError(f"give both --train and --dev, or neither to use the embedded sample; {advice}")
     if "columns" in checked and "train" not in checked:
         raise InputError("--columns describes --train and --dev, which were not given")
     return checked

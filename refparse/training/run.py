@@ -86,6 +86,8 @@ class TrainingRun:
         self.model.no_spaces = state.record.no_spaces
         history.record_start(state.folder, self._settings())
         with history.logging_to(state.folder):
+            if state.resumed:
+                log.info("resuming from the checkpoint: finished epochs are not trained again")
             log.info("%s", self.summary)
             for name in history.HISTORY_FILES:
                 if name not in self.history_files:

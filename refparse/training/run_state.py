@@ -17,7 +17,7 @@ from refparse.models.presets import PRESETS
 from refparse.models.systems import TOKENIZER
 from refparse.models.upgrade import CHECKPOINT_FORMAT
 from refparse.runtime.errors import InputError
-from refparse.training.history import HISTORY_FILES
+from refparse.training.history import HISTORY_FILES, STARTS
 
 FOLDER = "checkpoint"
 RECORD = "run.json"
@@ -104,8 +104,9 @@ class RunState:
             earlier = self.resumed.identity
             changed = [flag for flag, value in identity.items() if earlier.get(flag, value) != value]
             if changed:
-                flags = " and ".join(changed)
-                raise InputError(f"{self.directory}: cannot resume a run that had another {flags}")
+                cause = f"cannot resume a run that had another {' and '.join(changed)}"
+                advice = f"repeat the flags that began it, which {FOLDER}/{STARTS} lists"
+                raise InputError(f"{self.directory}: {cause}; {advice}")
             self.record = self.resumed
             self.record.identity = earlier | identity
             self.record.finished = False

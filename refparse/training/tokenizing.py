@@ -119,7 +119,7 @@ def _score_on_dev(tokenizer: Tokenizer, dev: TreebankText, weights: Weights, _: 
     for pieces, logits in tokenizer.scored(weights, dev.pieces(tokenizer)):
         found += [ENDINGS[column] for column in np.argmax(logits, axis=1)]
         gold += map(dev.ending_of, pieces)
-    return {"tags": agreement(found, gold)}
+    return {"endings": agreement(found, gold)}
 
 
 def _say_that_none_is_learned(words: int, keeps_one: bool) -> None:

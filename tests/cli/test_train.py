@@ -124,7 +124,9 @@ def test_an_unfinished_run_is_usable_and_is_not_lost_by_accident(train, tmp_path
         refparse.load(tmp_path / "model")
     assert train() == train("--resume", "--seed", 5) == 2
     log = capfd.readouterr().err
-    assert "give --resume, or --overwrite" in log and "had another --seed" in log
+    assert "stopped; to go on from the last finished epoch, give the same flags and --resume" in log
+    assert "give --resume, or --overwrite" in log
+    assert "had another --seed; repeat the flags that began it, which checkpoint/train.json lists" in log
     assert train("--overwrite", "--system", "base") == 0
     assert load_model(tmp_path / "model").systems == ["base"]
 

@@ -41,7 +41,7 @@ def as_semiring(ring: Any) -> Semiring:
 
 @claim("charts-eisner", "Algorithm 1", "trees", usual=7, longest=10)
 def algorithm_1(length: int) -> Iterator[int]:
-    """For all scores, Eisner's chart sums each tree exactly once."""
+    """For all scores, the fast form of Eisner's chart sums each tree exactly once."""
     # One padded batch holds a sentence of each length up to this one.
     for single_root in ROOT_MODES:
         ring, lengths = Polynomials(), range(length, 0, -1)
@@ -56,7 +56,7 @@ def algorithm_1(length: int) -> Iterator[int]:
 
 @claim("charts-constrained", "Algorithm 2, Eq. 11", "states", usual=7, longest=8)
 def algorithm_2(length: int) -> Iterator[int]:
-    """For all scores, a state's constrained chart sums each reachable tree exactly once."""
+    """For all scores, the fast form of a state's constrained chart sums each reachable tree exactly once."""
     states = machine.states(length)
     while batch := list(islice(states, BATCH)):
         ring = Polynomials()
@@ -137,7 +137,7 @@ def literal_rewards(length: int) -> Evidence:
     return future_rewards("literal", length)
 
 
-@claim("charts-plain-rewards", "Algorithms 1 to 3", "(state, move) pairs", usual=5, longest=7)
+@claim("charts-plain-rewards", "Algorithms 1 to 3, Eq. 11", "(state, move) pairs", usual=5, longest=7)
 def plain_rewards(length: int) -> Iterator[int]:
     """For all scores, zhou.py's reward sums each reachable tree once, in each state that has a tree."""
     nodes = range(length + 1)

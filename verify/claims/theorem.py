@@ -54,7 +54,8 @@ def of_mended_runs(case: Case, length: int) -> Iterator[Case]:
 
 def are_exact(cases: Iterator[Case], length: int, may_admit_more: bool = False) -> Evidence:
     """A single root needs no second pass: it takes the same trees from both sides of the equation."""
-    index, count = TreeIndex(length), 0
+    index = TreeIndex(length)
+    count = 0
     holds = admits_all if may_admit_more else index.admits_exactly
     for case in cases:
         if not holds(machine.reachable(case.state), *map(arc_set, case.constraints)):
@@ -65,7 +66,9 @@ def are_exact(cases: Iterator[Case], length: int, may_admit_more: bool = False) 
 
 def count_failures(cases: Iterator[Case], length: int, single_root: bool = False) -> Evidence:
     """The counterexample is a state that still has a tree, so that it cannot be put down to a dead end."""
-    index, count, counterexample = TreeIndex(length, single_root), 0, None
+    index = TreeIndex(length, single_root)
+    count = 0
+    counterexample = None
     tallies = {"failures": 0, "failures in states that have a tree": 0, "states that have a tree": 0}
     for case in cases:
         count += 1
@@ -94,13 +97,13 @@ def _explain(case: Case, index: TreeIndex, single_root: bool) -> str:
 
 @claim("theorem-printed", "Theorem 1", "states", usual=7, longest=8, refuted_at=2)
 def printed(length: int) -> Evidence:
-    """As printed, RA and FA admit just the reachable trees."""
+    """As printed, RA and FA admit just the reachable trees, in each state that has a tree."""
     return count_failures(of_states(printed_theorem, length), length)
 
 
 @claim("theorem-printed-single-root", "Theorem 1", "states", usual=7, longest=7, refuted_at=3)
 def printed_with_a_single_root(length: int) -> Evidence:
-    """As printed, RA and FA admit just the reachable trees, among those with a single root."""
+    """As printed, RA and FA admit just the reachable single-rooted trees, in each state that has one."""
     return count_failures(of_states(printed_theorem, length), length, single_root=True)
 
 
@@ -125,8 +128,10 @@ def _printed_clause(move: int, refuted_at: int) -> Claim:
     return Claim(name, statement, "Eq. 8", check, "moves", usual=7, longest=7, refuted_at=refuted_at)
 
 
-shift, reduce = _printed_clause(SHIFT, refuted_at=2), _printed_clause(REDUCE, refuted_at=2)
-left_arc, right_arc = _printed_clause(LEFT_ARC, refuted_at=3), _printed_clause(RIGHT_ARC, refuted_at=4)
+shift = _printed_clause(SHIFT, refuted_at=2)
+reduce = _printed_clause(REDUCE, refuted_at=2)
+left_arc = _printed_clause(LEFT_ARC, refuted_at=3)
+right_arc = _printed_clause(RIGHT_ARC, refuted_at=4)
 
 
 @claim("eq8-popped-aside", "Eq. 8", "moves", usual=6, longest=7, refuted_at=2)

@@ -15,7 +15,10 @@
      P <-> Q            P if and only if Q           S k                k + 1
      incl l m           every item of l is in m      filter p l         the items of l that pass p
      firstn k l         the first k items of l       skipn k l          the others
-     fold_right f z l   f(l₀, f(l₁, ... z))
+     fold_right f z l   f(l₀, f(l₁, ... z))          list_prod l m      every pair of an item of l and one of m
+     Fixpoint           a recursive function         match x with       a choice by the form of x
+     Inductive          the least set or relation that the rules after each "|" give
+     x :> T             a field of a Record that may stand for the whole record
 
    A Variable of a Section becomes an argument outside it: "tree t" inside is "tree n single t" outside. *)
 From Coq Require Export Arith Bool Lia List Ring.
@@ -131,7 +134,8 @@ Definition outside_built st (p : nat -> nat -> bool) : list arc :=
 Definition printed_forbidden st :=
   outside_built st (fun h d => on_stack st h && on_stack st d || mem (d, h) (built st)).
 
-(* Corrected, it forbids the arcs between stack items, and the arcs at a popped word. *)
+(* Corrected, it forbids the arcs between stack items, and the arcs at a popped word.
+   Σ reversed is among those, since a built arc has both its ends on the stack, or else a popped one. *)
 Definition forbidden st :=
   outside_built st (fun h d => on_stack st h && on_stack st d || popped st h || popped st d).
 End ArcEager.
