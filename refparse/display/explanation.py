@@ -41,7 +41,7 @@ class ExplainedStep(NamedTuple):
 
 class Explanation(NamedTuple):
     steps: list[ExplainedStep]
-    parse: Analysis  # the tree that the steps build, so any lifted arcs are not yet lowered
+    parse: Analysis  # the tree that the steps build, so none of its arcs cross yet
 
 
 def formula_of(pipeline: Pipeline) -> str | None:
@@ -54,7 +54,7 @@ def explain(pipeline: Pipeline, sentence: Analysis, betas: list[float]) -> list[
     explanations = []
     for beta in betas:
         mixed = with_mixing(pipeline, pipeline.mixing._replace(beta=beta))
-        (parse,) = pipeline.with_own_tags(batch, Traced(mixed.decoder)(batch))
+        (parse,) = pipeline.with_own_tags(batch, Traced(mixed.builder)(batch))
         steps = [_explained(mixed, step) for step in parse.trace.steps]
         explanations.append(Explanation(steps, parse._replace(trace=None)))
     return explanations

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from refparse.inference.confidences import WithConfidences
+from refparse.inference.crossing_arcs import WithCrossingArcs
 from refparse.inference.decoders import DECODER_OF_SEARCH, BestTreeDecoder, Decoder
 from refparse.inference.k_best import KBestDecoder
 from refparse.inference.kept_heads import KeepHeads
@@ -31,22 +32,27 @@ def build(model: Model, request: Request) -> Pipeline:
 
     parser = model.networks[SYSTEMS[system][0]]
     tagger = None if parser.network.learns_tags else model.networks.get(TAGGER)
-    # zhou.py runs the scorer for itself.
-    scorer = model.networks[SCORER] if SCORER in SYSTEMS[system] and not request.plain else None
+    scorer = model.networks[SCORER] if SCORER in SYSTEMS[system] else None
+    kind = _kind_of_tree(scorer or parser)  # of the trees that the user gets
+    built_kind = _kind_of_tree(parser)
+    if request.plain:
+        if not kind.projective:
+            raise InputError(f"--plain has no crossing arcs, and this model's {system} has them")
+        scorer = None  # zhou.py runs it for itself
 
-    kind = TreeKind(parser.network.single_root, projective=not parser.network.non_projective)
-    decoder = _decoder(model, request, system, parser, kind, mixing)
-    if request.k_best:
-        decoder = KBestDecoder(
-            request.k_best, kind, labeller=None if system == SCORER else KeepHeads(decoder, kind)
-        )
-    elif request.keep_heads:
-        decoder = KeepHeads(decoder, kind)
-    if request.confidence:
-        decoder = WithConfidences(decoder, kind)
+    builder = _builder(model, request, system, parser, built_kind, mixing)
+    decoder = builder
+    if request.keep_heads or request.k_best:
+        decoder = KeepHeads(decoder, built_kind)
     if request.trace:
         decoder = Traced(decoder)
-    return Pipeline(model, request, system, mixing, tagger, scorer, parser, decoder)
+    if request.k_best:
+        decoder = KBestDecoder(request.k_best, kind, labeller=None if system == SCORER else decoder)
+    elif kind != built_kind:
+        decoder = WithCrossingArcs(decoder, kind)
+    if request.confidence:
+        decoder = WithConfidences(decoder, kind)
+    return Pipeline(model, request, system, mixing, tagger, scorer, parser, builder, decoder)
 
 
 def with_mixing(pipeline: Pipeline, mixing: Mixing) -> Pipeline:
@@ -70,7 +76,11 @@ def _search(request: Request) -> str:
     return "greedy" if request.search == "pacm" and request.width == 1 else request.search
 
 
-def _decoder(
+def _kind_of_tree(trained: Trained) -> TreeKind:
+    return TreeKind(trained.network.single_root, projective=not trained.network.non_projective)
+
+
+def _builder(
     model: Model, request: Request, system: str, parser: Trained, kind: TreeKind, mixing: Mixing
 ) -> Decoder:
     network = parser.network

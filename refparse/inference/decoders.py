@@ -11,6 +11,7 @@ from refparse.batch import best_trees
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import MAX
 from refparse.corpus.sentences import Analysis
+from refparse.corpus.trees import ROOT
 from refparse.inference.batches import Batch
 from refparse.models.vocabulary import Vocabulary
 from refparse.models.zhou.stack_parser import StackParser
@@ -44,6 +45,19 @@ def with_scorers_labels(sentence: Analysis, heads: list[int], scores: Scores, kn
     best = scores.best_labels(heads)
     labels = known.plain_labels(heads) if best is None else [known.labels[label] for label in best]
     return sentence._replace(heads=heads, labels=labels)
+
+
+def with_moved_heads(parse: Analysis, heads: list[int], scores: Scores, known: Vocabulary) -> Analysis:
+    """The parse with these heads. A word whose head has moved gets the scorer's label.
+
+    A scorer that has no labels still knows the root's, so then only a word that joins or leaves ROOT changes.
+    """
+    moved = with_scorers_labels(parse, heads, scores, known)
+    labels = list(parse.labels)
+    for index, (old, new) in enumerate(zip(parse.heads, heads)):
+        if old != new and (scores.labels is not None or ROOT in (old, new)):
+            labels[index] = moved.labels[index]
+    return moved._replace(labels=labels)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from refparse.inference.batches import Batch, in_batches
 from refparse.inference.decoders import Decoder, with_scorers_labels
 from refparse.inference.lowering import lowered
 from refparse.inference.tree_sets import TreeKind, TreeSet, tree_sets
-from refparse.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,6 @@ class KBestDecoder:
     def __call__(self, batch: Batch) -> list[Analysis]:
         parses = []
         for row, tree_set in enumerate(tree_sets(batch.sentences, self.usual)):
-            if not tree_set.kind.projective:
-                cause = "the k best are projective, and this model or these heads are not"
-                raise InputError(f"{batch.sentences[row].place}: {cause}")
             best, *others = self._distinct(batch, row, tree_set)
             parses.append(best._replace(runners_up=others))
         return parses
@@ -47,9 +43,11 @@ class KBestDecoder:
 
     def _ranked(self, batch: Batch, row: int, tree_set: TreeSet, count: int) -> list[Analysis]:
         scores = batch.scores[row]
-        single_root = tree_set.kind.single_root
-        trees = k_best(scores.matrix(MAX) + tree_set.mask, count, single_root)
-        (log_z,) = log_partitions([scores.arcs + tree_set.mask], single_root=single_root)
+        single_root, projective = tree_set.kind
+        trees = k_best(scores.matrix(MAX) + tree_set.mask, count, single_root, projective)
+        (log_z,) = log_partitions(
+            [scores.arcs + tree_set.mask], single_root=single_root, projective=projective
+        )
         return [
             parse._replace(probability=math.exp(min(tree.score - log_z, 0)))
             for tree, parse in zip(trees, self._labelled(batch, row, trees))

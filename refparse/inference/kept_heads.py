@@ -8,9 +8,8 @@ from refparse.batch import best_trees
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import MAX
 from refparse.corpus.sentences import Analysis
-from refparse.corpus.trees import ROOT
 from refparse.inference.batches import Batch
-from refparse.inference.decoders import Decoder, with_scorers_labels
+from refparse.inference.decoders import Decoder, with_moved_heads
 from refparse.inference.tree_sets import TreeKind, TreeSet, tree_sets
 from refparse.transitions.future_reward import gold_scores
 
@@ -49,12 +48,4 @@ def _mended(free: Analysis, tree_set: TreeSet, scores: Scores, batch: Batch) -> 
     matrix = scores.matrix(MAX) if batch.scores else gold_scores(free.heads)
     kind = tree_set.kind
     (tree,) = best_trees([matrix + tree_set.mask], single_root=kind.single_root, projective=kind.projective)
-    parse = with_scorers_labels(free, tree.heads, scores, batch.vocabulary)
-    if scores.labels is not None:
-        return parse
-    # The scorer knows no labels, so the parser's stay, but for the words under ROOT in either tree.
-    labels = list(free.labels)
-    for index, heads in enumerate(zip(free.heads, parse.heads)):
-        if ROOT in heads:
-            labels[index] = parse.labels[index]
-    return parse._replace(labels=labels)
+    return with_moved_heads(free, tree.heads, scores, batch.vocabulary)

@@ -1,4 +1,4 @@
-"""A model trained with `--non-projective` builds lifted trees. Lowering their arcs lets them cross again."""
+"""With `--non-projective` and no scorer, a parser builds lifted trees. Lowering lets their arcs cross."""
 
 from collections.abc import Sequence
 

@@ -27,7 +27,8 @@ class Pipeline:
     tagger: Trained | None  # None where the parser learns tags itself
     scorer: Trained | None
     parser: Trained  # the network that builds the tree, which for the system `scorer` is the scorer
-    decoder: Decoder
+    builder: Decoder  # the search by which that network builds it
+    decoder: Decoder  # the builder, within whatever else is asked for, such as kept heads or confidences
 
     def parse(self, sentences: Sequence[Analysis]) -> list[Analysis]:
         """Any number of sentences, of any lengths."""

@@ -22,6 +22,7 @@ class Plan:
     options: TrainingOptions  # with every default and inherited setting filled in
     source: Model | None  # that --from names
     recipes: Recipes  # of every network in the preset, in the order of training
+    lifts: bool  # whether crossing arcs are lifted
 
     @property
     def networks(self) -> set[str]:
@@ -44,11 +45,6 @@ class Plan:
     def learns_tags(self) -> bool:
         """Whether the preset's parsing networks predict tags and FEATS themselves."""
         return any(recipe.network.learns_tags for recipe in self.recipes.values())
-
-    @property
-    def lifts(self) -> bool:
-        """Whether crossing arcs are lifted. The scorer alone can decode them as they are."""
-        return self.options.non_projective and self.options.system != SCORER
 
 
 def make_plan(given: Mapping[str, Any], resumed: RunRecord | None) -> Plan:
@@ -78,11 +74,30 @@ def make_plan(given: Mapping[str, Any], resumed: RunRecord | None) -> Plan:
         learns_tags = any(each.network.learns_tags for each in source.networks.values())
     if old_run and not upgrade.old_run_learns_tags(old_run.begun_in_format):
         learns_tags = False
-    plan = Plan(options, source, PRESETS[options.preset](not options.multi_root, learns_tags))
+    recipes = PRESETS[options.preset](not options.multi_root, learns_tags)
+    plan = Plan(options, source, recipes, _lifts(options, source, resumed))
     plan.recipes = {name: _adapted(plan, name, recipe) for name, recipe in plan.recipes.items()}
     if source and not old_run:
         fine_tuning.refuse_missing_networks(source, options.system, plan.networks)
     return plan
+
+
+def _lifts(options: TrainingOptions, source: Model | None, resumed: RunRecord | None) -> bool:
+    """A scorer can learn crossing arcs as they are, so only a system without one needs them lifted.
+
+    But a model has one set of labels, so one that has begun in either way goes on in that way.
+    """
+    if not options.non_projective:
+        return False
+    has_scorer = SCORER in SYSTEMS[options.system]
+    way_so_far = resumed.identity["--non-projective"] if resumed else None
+    if way_so_far == "direct" and not has_scorer:
+        log.warning("warning: this model's arcs cross by its scorer, so %s's will not", options.system)
+    if way_so_far:
+        return way_so_far == "lifted"
+    if source and source.vocabulary.lifts:
+        return options.system != SCORER
+    return not has_scorer
 
 
 def _refuse_what_would_do_nothing(options: TrainingOptions, is_resumed: bool) -> None:

@@ -92,7 +92,6 @@ def test_the_list_is_shorter_where_fewer_trees_exist(model):
         (conllu("2 1 _ _ _ _"), ["--keep-heads"], r"in:1: word 1 is on a cycle"),
         (conllu("_ _ 9 _ _ _"), ["--keep-heads"], r"in:3: HEAD 9 is out of range"),
         (conllu("_ -1 _ _ _ _"), ["--keep-heads"], r"in:2: HEAD is '-1'"),
-        (conllu("3 4 _ _ _ _"), ["--keep-heads", "--k-best=2"], "in:1: the k best are projective"),
         ("a\tX\t_\t_\n", ["--confidence"], "no room"),
         ("", ["--confidence", "--system=ch"], "which ch lacks"),
         ("", ["--k-best=10001"], "past the limit"),

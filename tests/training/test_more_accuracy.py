@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 import refparse
-from refparse import parse, train
+from refparse import audit, explain, parse, train
 from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.sentences import Analysis
+from refparse.corpus.trees import is_projective
 from refparse.inference.building import build
 from refparse.inference.request import Request
 from refparse.models import pretrained
@@ -49,7 +50,7 @@ def best(tmp_path_factory):
     return folder / "model"
 
 
-@pytest.mark.parametrize("system", ["ch-global", "ch", "scorer"])
+@pytest.mark.parametrize("system", ["ch-global", "scorer"])
 def test_each_system_predicts_tags_feats_and_a_crossing_arc(best, system):
     found = refparse.load(best, system=system).parse(WORDS)
     assert (found.tags, found.feats, found.heads, found.labels) == (TAGS, FEATS, HEADS, LABELS)
@@ -70,16 +71,62 @@ def test_given_feats_reach_the_scorer(best):
     assert not np.allclose(without.arcs, with_feats.arcs)
 
 
-def test_a_kept_head_is_not_lowered(best):
+def test_a_kept_head_is_not_moved(best):
     found = refparse.load(best).parse(WORDS, heads=[None] * 4 + [2])
-    assert found.heads[4] == 2 and found.labels == LABELS
+    assert found.heads[4] == 2
 
 
-def test_the_scorer_alone_decodes_crossing_arcs_directly(tmp_path):
+def test_a_reranked_system_lifts_nothing_so_its_parser_alone_is_projective(best):
+    assert not load_model(best).vocabulary.lifts
+    assert is_projective(refparse.load(best, system="ch").parse(WORDS).heads)
+
+
+def test_the_k_best_trees_may_cross(best):
+    first, second = refparse.load(best).k_best(WORDS, 2)
+    assert (first.heads, first.labels) == (HEADS, LABELS)
+    assert first.probability > 0.5 > second.probability
+
+
+def test_a_trace_has_the_steps_of_the_projective_tree_and_passes_its_audit(best, tmp_path):
+    trace = tmp_path / "trace.jsonl"
+    source = written(tmp_path / "in", copies=1)
+    assert (
+        parse.main([str(source), f"--model={best}", f"--output={tmp_path / 'out'}", f"--trace={trace}"]) == 0
+    )
+    (sentence,) = read_treebank(tmp_path / "out")
+    assert sentence.heads() == HEADS
+    assert audit.main(["trace", str(trace), f"--model={best}"]) == 0
+
+
+def test_explain_shows_the_steps_before_heads_are_moved(best, capfd):
+    assert explain.main([*WORDS, f"--model={best}"]) == 0
+    assert "step 1  stack [ROOT]" in capfd.readouterr().out
+
+
+def test_a_parser_with_no_scorer_lifts_arcs_and_its_model_goes_on_lifting(tmp_path):
+    assert trained(tmp_path, system="base", non_projective=True).parse(WORDS, TAGS).heads == HEADS
+    parser = trained(tmp_path, system="base-global", non_projective=True, resume=True)
+    assert load_model(tmp_path / "model").vocabulary.lifts
+    assert parser.parse(WORDS, TAGS).heads == HEADS
+
+    with_a_kept_head = parser.parse(WORDS, TAGS, heads=[None] * 4 + [2])
+    assert with_a_kept_head.heads[4] == 2
+    assert with_a_kept_head.labels == LABELS
+
+
+def test_the_scorer_decodes_crossing_arcs_directly_and_a_parser_may_join_it(tmp_path, caplog, capsys):
     parser = trained(tmp_path, system="scorer", non_projective=True)
     found = parser.parse(WORDS, TAGS)
     assert found.heads == HEADS and min(found.confidences) > 0.5
     assert not load_model(tmp_path / "model").vocabulary.lifts
+
+    trained(tmp_path, system="base", non_projective=True, resume=True)
+    assert "this model's arcs cross by its scorer, so base's will not" in caplog.text
+    found = trained(tmp_path, system="base-global", non_projective=True, resume=True).parse(WORDS, TAGS)
+    assert (found.heads, found.labels) == (HEADS, LABELS)
+
+    assert parse.main([str(tmp_path / "dev"), f"--model={tmp_path / 'model'}", "--plain"]) == 2
+    assert "--plain has no crossing arcs" in capsys.readouterr().err
 
 
 def test_training_suggests_the_flag_and_leaves_a_record(tmp_path):

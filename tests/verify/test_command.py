@@ -186,6 +186,7 @@ def test_every_released_claim_keeps_its_name():
     reranking-best reranking-greedy reranking-mixed labelled-rewards labelled-beam oracle-costs
     oracle-labels oracle-cost-table gradients-primitives gradients-crf gradients-models gradients-shards
     gradients-stack-lstm gradients-biaffine annotation-keep-heads annotation-confidence annotation-loss
+    annotation-crossing
     long-sentences yamada-trees yamada-oracle beam-best beam-greedy beam-plain
     """
     assert set(released.split()) - set(CLAIMS) == set()

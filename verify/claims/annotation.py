@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 from autograd import value_and_grad
@@ -15,6 +16,7 @@ from refparse.charts.scores import Scores
 from refparse.charts.semirings import MAX
 from refparse.corpus.sentences import Analysis
 from refparse.inference.building import build
+from refparse.inference.crossing_arcs import COST_OF_A_MOVE
 from refparse.inference.request import Request
 from refparse.models.crf import crf_loss
 from refparse.models.model import Model
@@ -23,7 +25,7 @@ from refparse.transitions.arc_eager import GoldTree
 from ..harness.claim import ROOT_MODES, Mismatch, expect_close, root_mode, sampled
 from ..harness.tiny_networks import random_model, random_sentences
 from ..truth.scored import allowed_trees, enumerate_sums, tree_scores, tree_table
-from ..truth.trees import Heads, all_trees, arcs_cross, projective_trees
+from ..truth.trees import Heads, all_trees, projective_trees
 
 FREE = -1
 
@@ -37,9 +39,12 @@ def _arcs(given: Heads) -> list[tuple[int, int]]:
 
 
 @cache
-def trees_keeping(given: Heads, single_root: bool) -> np.ndarray:
-    """The projective ones, if there are any. A single-root model adds no root to several that are given."""
-    for projective in (True, False):
+def trees_keeping(given: Heads, single_root: bool, may_cross: bool = False) -> np.ndarray:
+    """Unless arcs may cross, the projective ones if there are any.
+
+    A single-root model adds no root to several that are given.
+    """
+    for projective in (not may_cross, False):
         trees = allowed_trees(tree_table(len(given), False, projective), _arcs(given), [])
         if single_root:
             trees = trees[(trees == 0).sum(axis=1) == max(given.count(0), 1)]
@@ -86,8 +91,7 @@ def confidences(length: int) -> Iterator[int]:
     words = np.arange(1, length + 1)
     for name, model, sentences, scores, single_root in _settings(length):
         matrix = scores.matrix(MAX)
-        projective = [r for r in sentences if not any(map(arcs_cross, trees_keeping(r.heads, single_root)))]
-        few_given = [each for each in projective if each.heads.count(FREE) >= length - 2]
+        few_given = [each for each in sentences if each.heads.count(FREE) >= length - 2]
         single = build(model, Request(keep_heads=True, confidence=True)).parse(sentences)
         ranked = build(model, Request(keep_heads=True, confidence=True, k_best=3)).parse(few_given)
         answers = [[parse, *parse.runners_up] for parse in single + ranked]
@@ -104,6 +108,32 @@ def confidences(length: int) -> Iterator[int]:
                 probabilities = [parse.probability or 0 for parse in parses]
                 expect_close(f"{where}: their probabilities", probabilities, np.exp(best - sums.log_z))
         yield len(answers)
+
+
+@sampled("annotation-crossing", "§4.3", "sets of given heads", usual=4, longest=5)
+def crossing_arcs(length: int) -> Iterator[int]:
+    """With a non-projective scorer, a parse is the best tree of any shape once each moved head has a cost."""
+    request = Request(keep_heads=True, confidence=True)
+    words = np.arange(1, length + 1)
+    for name, model, sentences, scores, single_root in _settings(length):
+        built = build(model, request).parse(sentences)
+        moved = build(_with_non_projective_scorer(model), request).parse(sentences)
+        for sentence, before, after in zip(sentences, built, moved, strict=True):
+            where = f"{name}, given {sentence.heads}"
+            trees = trees_keeping(sentence.heads, single_root, may_cross=True)
+            moves = (trees != before.heads).sum(axis=1)
+            merits = tree_scores(scores.matrix(MAX), trees) - COST_OF_A_MOVE * moves
+            is_found = (trees == after.heads).all(axis=1)
+            expect_close(f"{where}: the merit of {after.heads}", merits[is_found], [merits.max()])
+            expected = enumerate_sums(scores.arcs, trees).marginals[after.heads, words]
+            expect_close(f"{where}: a confidence in {after.heads}", after.confidences or [], expected)
+        yield len(sentences)
+
+
+def _with_non_projective_scorer(model: Model) -> Model:
+    scorer: Any = model.networks["scorer"]
+    changed = scorer._replace(network=replace(scorer.network, non_projective=True))
+    return replace(model, networks=model.networks | {"scorer": changed})
 
 
 @sampled("annotation-loss", "§2.1", "sets of given heads", usual=5, longest=6)

@@ -112,8 +112,8 @@ class SentenceReplay:
     @cached_property
     def parses(self) -> Parses | None:
         """refparse's parse, which follows the trace. The scorer alone has none."""
-        decoder = self.pipeline.decoder
-        return decoder.start(self.batch) if isinstance(decoder, TransitionDecoder) else None
+        builder = self.pipeline.builder
+        return builder.start(self.batch) if isinstance(builder, TransitionDecoder) else None
 
     @cached_property
     def rewards_of_their_scores(self) -> LabelledRewards | None:
