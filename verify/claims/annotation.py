@@ -115,10 +115,18 @@ def crossing_arcs(length: int) -> Iterator[int]:
     """With a non-projective scorer, a parse is the best tree of any shape once each moved head has a cost."""
     request = Request(keep_heads=True, confidence=True)
     words = np.arange(1, length + 1)
-    for name, model, sentences, scores, single_root in _settings(length):
-        built = build(model, request).parse(sentences)
-        moved = build(_with_non_projective_scorer(model), request).parse(sentences)
-        for sentence, before, after in zip(sentences, built, moved, strict=True):
+    rng = np.random.default_rng(length)
+    for name, model, sentences, own_scores, single_root in _settings(length):
+        projective = build(model, request)
+        non_projective = build(_with_non_projective_scorer(model), request)
+        # A random network's scores are so alike that no move would be worth its cost.
+        scores_of_each = [
+            own_scores._replace(arcs=rng.normal(0, 4, own_scores.arcs.shape)) for _ in sentences
+        ]
+        batch = projective.scored(sentences)._replace(scores=scores_of_each)
+        built = projective.decoder(batch)
+        moved = non_projective.decoder(batch)
+        for sentence, scores, before, after in zip(sentences, scores_of_each, built, moved, strict=True):
             where = f"{name}, given {sentence.heads}"
             trees = trees_keeping(sentence.heads, single_root, may_cross=True)
             moves = (trees != before.heads).sum(axis=1)
