@@ -18,7 +18,7 @@ def side_by_side(runs: Mapping[str, Callable[[], _Result]], jobs: int) -> dict[s
         return {name: run() for name, run in runs.items()}
     with Workers(jobs, None) as workers:
         try:
-            return dict(zip(runs, workers.map(_run_in_a_worker, runs.items())))
+            return dict(zip(runs, workers.map_long_items(_run_in_a_worker, runs.items())))
         except BaseException:  # Ctrl-C must not wait for a whole run
             for worker in multiprocessing.active_children():
                 worker.terminate()

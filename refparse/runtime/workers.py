@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from contextlib import suppress
 from multiprocessing.reduction import ForkingPickler
 from operator import methodcaller
@@ -65,6 +65,27 @@ class Workers(Generic[_Context]):
         while pending:
             oldest, _ = pending.popleft()
             yield oldest.result()
+
+    def map_long_items(
+        self, function: Callable[[_Context, _Item], _Result], items: Iterable[_Item]
+    ) -> list[_Result]:
+        """As `map`, but an item waits for the first worker that is free, and never behind a longer item."""
+        if not self._pools:
+            return list(self.map(function, items))
+
+        futures: list[Future[_Result]] = []
+        busy: dict[Future[_Result], ProcessPoolExecutor] = {}
+        free = list(self._pools)
+        for item in items:
+            if not free:
+                finished = next(as_completed(busy))
+                finished.result()  # so that a failure stops the rest from starting
+                free.append(busy.pop(finished))
+            pool = free.pop()
+            future = pool.submit(_call, function, item)
+            futures.append(future)
+            busy[future] = pool
+        return [future.result() for future in futures]
 
 
 class _Parcel:

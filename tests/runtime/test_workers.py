@@ -1,5 +1,8 @@
 import itertools
 import operator
+import os
+import subprocess
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +17,15 @@ def test_results_come_in_order_from_an_endless_input(jobs):
         assert list(itertools.islice(workers.map(operator.mul, itertools.count()), 20)) == [
             *range(0, 200, 10)
         ]
+
+
+def test_a_long_item_holds_up_no_other(tmp_path):
+    # The first command cannot end until the last has run, so that must not wait behind it.
+    os.mkfifo(tmp_path / "pipe")
+    commands = ["read status < pipe; exit $status", "exit 2", "echo 1 > pipe; exit 3"]
+    run = partial(subprocess.call, shell=True, cwd=tmp_path, timeout=60)
+    with Workers(2, run) as workers:
+        assert workers.map_long_items(operator.call, commands) == [1, 2, 3]
 
 
 def test_a_workers_error_reaches_the_caller():
