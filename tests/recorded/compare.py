@@ -24,3 +24,8 @@ def expect_recorded(file, key, found, rel=1e-6, abs=0):
         for name, value in recorded[key].items()
     }
     assert found == expected, advice
+
+
+def expect_recorded_text(file, key, text):
+    """A whole output, which is kept a line at a time so that a change to it can be read."""
+    expect_recorded(file, key, {"text": text.split("\n")})

@@ -119,6 +119,33 @@ def test_a_constant_is_felt_where_it_is_mentioned(checkout):
     assert telling_lines(files, "toy.py", 1)[0] == files["toy.py"].lines([5])
 
 
+def test_a_constant_is_felt_through_the_constants_that_are_made_from_it(checkout):
+    lines = ["def doubled(x):", "    return 2 * x", "A = 1", "B = doubled(A)", "def f():", "    return B"]
+    (checkout / "refparse" / "chain.py").write_text("\n".join(lines))
+    files = source_files(checkout / "refparse")
+    assert telling_lines(files, "chain.py", 3)[0] == files["chain.py"].lines([6])
+    assert telling_lines(files, "chain.py", 2)[0] == files["chain.py"].lines([2, 6])
+
+
+def test_a_test_that_only_reads_a_constant_meets_its_mutant(checkout):
+    (checkout / "refparse" / "sizes.py").write_text("WIDTH = 3\n")
+    test = "from refparse import sizes\ndef test_width():\n    assert sizes.WIDTH == 3\n"
+    (checkout / "tests" / "test_toy.py").write_text(test)
+    assert mutate(checkout, "--only", "sizes.py").stdout.endswith("1 of 1 mutants caught (100.0%)\n")
+
+
+def test_tracing_outlasts_a_child_that_was_killed_while_it_wrote_its_lines(checkout):
+    test = "def test_killed():\n    open('tmp/coverage/lines.half', 'w').write('half')\n"
+    (checkout / "tests" / "test_killed.py").write_text(test)
+    assert mutate(checkout, "--count", "1").stdout.count("of 1 mutants caught") == 1
+
+
+def test_a_module_s_own_tests_come_before_those_of_its_folder():
+    seconds = {"tests/nn/test_lstm.py::a": 1, "tests/nn/test_adam.py::a": 2}
+    checks = {name: Footprint(cost, frozenset()) for name, cost in seconds.items()}
+    assert next(batches(checks, {}, "nn/adam.py", 10)).checks == ["tests/nn/test_adam.py::a"]
+
+
 def test_cheap_and_near_checks_come_first_and_the_budget_holds():
     seconds = {"tests/nn/a::slow": 3, "tests/nn/a::quick": 1, "tests/cli/b::far": 0.9, "tests/nn/a::huge": 40}
     checks = {name: Footprint(cost, frozenset()) for name, cost in seconds.items()}

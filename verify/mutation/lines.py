@@ -4,6 +4,7 @@ import ast
 import re
 import zlib
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 Line = int  # a checksum of a line's file and text, so that it survives edits elsewhere in the file
@@ -18,6 +19,13 @@ class SourceFile:
         self.functions = [node for node in ast.walk(self.tree) if isinstance(node, ast.FunctionDef)]
         # The other lines run on import, which says nothing about what a check looks at.
         self.in_bodies = {number for function in self.functions for number in _body(function)}
+        self.constants = [node for node in self.tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+        calls = [each for node in self.constants for each in ast.walk(node) if isinstance(each, ast.Call)]
+        self.called_on_import = {call.func.id for call in calls if isinstance(call.func, ast.Name)}
+
+    @cached_property
+    def words_in_bodies(self) -> dict[int, set[str]]:
+        return {number: set(re.findall(r"\w+", self.texts[number - 1])) for number in self.in_bodies}
 
     def lines(self, numbers: Iterable[int]) -> set[Line]:
         """Those of these lines that are in functions' bodies."""
@@ -25,8 +33,7 @@ class SourceFile:
         return {zlib.crc32(f"{self.path} {text}".encode()) for text in texts if len(text) > 1}
 
     def mentioning(self, names: set[str]) -> set[Line]:
-        numbers = [n for n in self.in_bodies if names.intersection(re.findall(r"\w+", self.texts[n - 1]))]
-        return self.lines(numbers)
+        return self.lines(number for number, words in self.words_in_bodies.items() if names & words)
 
     def names_defined_at(self, number: int) -> set[str]:
         """The constants or fields that this line assigns, and the class that it is in."""
@@ -35,9 +42,16 @@ class SourceFile:
             if isinstance(node, ast.ClassDef) and number in _extent(node):
                 names.add(node.name)
             if isinstance(node, ast.Assign | ast.AnnAssign) and number in _extent(node):
-                found = (each for each in ast.walk(node) if isinstance(each, ast.Name))
-                names.update(each.id for each in found if isinstance(each.ctx, ast.Store))
+                names |= _names(node, ast.Store)
         return names
+
+    def constants_made_from(self, names: set[str]) -> set[str]:
+        users = [node for node in self.constants if names & _names(node, ast.Load)]
+        return {name for node in users for name in _names(node, ast.Store)}
+
+
+def _names(node: ast.stmt, use: type[ast.expr_context]) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, use)}
 
 
 def _extent(node: ast.stmt) -> range:
@@ -55,6 +69,21 @@ def source_files(package: Path) -> dict[str, SourceFile]:
     return {path: SourceFile(package, path) for path in paths}
 
 
+def telling_names(files: dict[str, SourceFile], path: str, number: int) -> set[str]:
+    """The constants and fields that a change to this line may alter on import, however indirectly."""
+    file = files[path]
+    functions = {function.name for function in file.functions if number in _extent(function)}
+    if functions:
+        names = file.constants_made_from(functions & file.called_on_import)
+    else:
+        names = file.names_defined_at(number)
+    while True:
+        derived = {name for each in files.values() for name in each.constants_made_from(names)}
+        if derived <= names:
+            return names
+        names |= derived
+
+
 def telling_lines(files: dict[str, SourceFile], path: str, number: int) -> list[set[Line]]:
     """Ever wider sets of lines that may feel a change to this one: itself, then its function, then its file.
 
@@ -62,9 +91,9 @@ def telling_lines(files: dict[str, SourceFile], path: str, number: int) -> list[
     """
     file = files[path]
     whole_file = file.lines(file.in_bodies)
-    functions = [function for function in file.functions if number in _extent(function)]
-    if functions:
-        return [file.lines([number]), file.lines(_body(functions[0])), whole_file]
-    names = file.names_defined_at(number)
+    names = telling_names(files, path, number)
     mentions = set().union(*(each.mentioning(names) for each in files.values()))
-    return [mentions, whole_file]
+    functions = [function for function in file.functions if number in _extent(function)]
+    if not functions:
+        return [mentions, whole_file]
+    return [file.lines([number]) | mentions, file.lines(_body(functions[0])), whole_file]

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from .lines import Line
 
 CLAIMS_AS_TESTS = "verify/test_"  # in the copy of the tree, each module of claims has a file of tests
 OVERHEAD = 0.03  # seconds that any check is taken to cost, besides its own
-FAR = 4  # a test of another folder is tried as if it cost this many times more
+FAR = 4  # a check is tried as if it cost this many times more, for each step that it is from the mutant
 FIRST_BATCH = 1.5  # seconds; each batch is three times the one before
 
 
@@ -39,10 +40,22 @@ def reaching(
     }
 
 
-def _is_near(check: str, path: str) -> bool:
-    """tests/ mirrors the package, and tests/cli/ has the commands' tests."""
+def module_of(path: str) -> str:
+    """The last part of the name by which this file is imported."""
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem == "__init__" else file.stem
+
+
+def _steps_away(check: str, path: str) -> int:
+    """0 for a file of tests that is named after the module, 1 for its folder's and the claims, or else 2.
+
+    tests/ mirrors the package, and tests/cli/ has the commands' tests.
+    """
     folder = path.split("/")[0] if "/" in path else "cli"
-    return check.startswith((CLAIMS_AS_TESTS, f"tests/{folder}/"))
+    if not check.startswith((CLAIMS_AS_TESTS, f"tests/{folder}/")):
+        return 2
+    file = PurePosixPath(check.split("::")[0])
+    return 0 if module_of(path) in file.stem else 1
 
 
 def _likeliest_first(checks: dict[str, Footprint], fixture_costs: dict[str, float], path: str) -> list[str]:
@@ -55,7 +68,7 @@ def _likeliest_first(checks: dict[str, Footprint], fixture_costs: dict[str, floa
     for name in sorted(checks, key=costs.__getitem__):
         test = name.split("[")[0]
         cases[test] += 1
-        priorities[name] = costs[name] * cases[test] * (1 if _is_near(name, path) else FAR)
+        priorities[name] = costs[name] * cases[test] * FAR ** _steps_away(name, path)
     return sorted(checks, key=priorities.__getitem__)
 
 

@@ -11,7 +11,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +116,15 @@ class SavedFixtures:
         return folder / saved
 
 
+def _empty_the_caches() -> None:
+    """Otherwise only the first check that calls a cached function would be seen to run its lines."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("refparse.") and not name.startswith("refparse.bundle."):
+            for value in vars(module).values():
+                if hasattr(value, "cache_clear"):
+                    value.cache_clear()
+
+
 class Tracer:
     """Appends to a file the footprint of each check that passes, and of each shared fixture."""
 
@@ -142,17 +151,22 @@ class Tracer:
         self.clock = 0.0
         self.shared: dict[str, str] = {}  # the full name of each shared fixture, by its argument's name
 
-    def _lines_since_last_time(self) -> set[Line]:
-        stores = [self.coverage.get_data()]
-        for path in self.of_children.iterdir():
-            stores.append(coverage.CoverageData(path))
-            stores[-1].read()
+    def _lines_in(self, store: coverage.CoverageData) -> set[Line]:
         lines = set()
-        for store in stores:
-            for file in store.measured_files():
-                lines |= self.files[Path(file).relative_to(self.package).as_posix()].lines(
-                    store.lines(file) or []
-                )
+        for file in store.measured_files():
+            source = self.files[Path(file).relative_to(self.package).as_posix()]
+            lines |= source.lines(store.lines(file) or [])
+        return lines
+
+    def _lines_since_last_time(self) -> set[Line]:
+        own = self.coverage.get_data()
+        lines = self._lines_in(own)
+        own.erase()
+        for path in self.of_children.iterdir():
+            store = coverage.CoverageData(path)
+            with suppress(coverage.CoverageException):  # a child may be killed while it writes its file
+                store.read()
+                lines |= self._lines_in(store)
             store.erase()
         return lines
 
@@ -201,6 +215,7 @@ class Tracer:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Function, nextitem: pytest.Item | None) -> Hook:
         file = item.nodeid.split("::")[0]
+        _empty_the_caches()
         with self._measured("check", item.nodeid) as self.check:
             result = yield
             self.check["fixtures"] = [file, *(self.shared[x] for x in item.fixturenames if x in self.shared)]

@@ -1,13 +1,14 @@
 """Runs the nearest checks against one mutant, until one catches it or the budget is spent."""
 
+import re
 from difflib import ndiff
 from pathlib import Path
 from typing import NamedTuple
 
 from .copy_of_tree import CopyOfTree
-from .lines import source_files, telling_lines
+from .lines import source_files, telling_lines, telling_names
 from .mutants import Mutant
-from .nearest import Batch, Footprint, batches, reaching
+from .nearest import Batch, Footprint, batches, module_of, reaching
 from .plugins import Chosen, SavedFixtures
 
 PASSED = 0
@@ -52,6 +53,11 @@ class Trials:
         self.fixtures = fixtures
         self.budget = budget
         self.files = source_files(tree.package)
+        check_files = {tree.top / check.split("::")[0] for check in checks}
+        self.words_of_files = {
+            file.relative_to(tree.top).as_posix(): set(re.findall(r"\w+", file.read_text("utf-8")))
+            for file in check_files
+        }
         self.saved_fixtures = saved_fixtures
         self.controls: dict[object, bool] = {}  # whether each set of checks passes on the unchanged source
 
@@ -64,6 +70,7 @@ class Trials:
             if near:
                 break
         is_run = lines is widening[0]
+        near |= self._naming(mutant)
 
         reused = {}
         for name, saved in SavedFixtures.index(self.saved_fixtures).items():
@@ -82,6 +89,13 @@ class Trials:
         return Outcome(
             mutant.name, mutant.path, mutant.line, old, new, caught_by, checks_run, len(near), is_run
         )
+
+    def _naming(self, mutant: Mutant) -> dict[str, Footprint]:
+        """The checks whose file names a changed constant and its module. They may only read it."""
+        names = telling_names(self.files, mutant.path, mutant.line)
+        module = module_of(mutant.path)
+        files = {file for file, words in self.words_of_files.items() if module in words and names & words}
+        return {name: check for name, check in self.checks.items() if name.split("::")[0] in files}
 
     def _catcher(self, path: str, changed: str, batch: Batch, reused: dict[str, str]) -> str | None:
         """A check counts only if it fails with the mutant and passes without it."""
