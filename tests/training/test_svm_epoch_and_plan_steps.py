@@ -1,0 +1,83 @@
+from math import log
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from tiny_models import BEST
+
+from refparse import InputError
+from refparse.corpus.sentences import Analysis
+from refparse.models.duan.pair_svm import Examples
+from refparse.models.vocabulary import Vocabulary
+from refparse.training import epoch, svm
+from refparse.training.plan import make_plan
+
+
+@pytest.mark.parametrize(("cost", "step"), [(1, 1 / 6), (0.125, 0.125)])
+def test_one_visit_moves_the_mass_that_balances_two_classes_or_all_that_there_is(cost, step):
+    examples = Examples(
+        np.array([[[0, 2, 4]]]), np.array([0]), np.ones((1, 2), bool)
+    )  # the pairs are 2, 4 and 6
+    table = np.zeros(10, np.float32)
+    mass = examples.initial_mass(cost)
+    assert svm.dual_pass(table, mass, examples, np.array([0])) == 1
+    assert mass[0] == pytest.approx([cost - step, step])
+    assert table[2:8] == pytest.approx([step, -step] * 3)
+    assert svm.dual_pass(table, mass, examples, np.array([0])) == pytest.approx(1 - 6 * step, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("margin", "sharpness"), [(99, 0.25), (log(3) / 2 ** (7 / 6), 2 ** (7 / 6)), (0.01, 16)]
+)
+def test_the_sharpness_is_one_of_six_steps_an_octave_from_a_quarter_to_16(margin, sharpness):
+    held_out = Examples(None, np.array([0, 0, 0, 1]), np.ones((4, 2), bool))
+    assert svm.calibrated_sharpness(np.tile([margin, 0], (4, 1)), held_out) == pytest.approx(sharpness)
+
+
+@pytest.mark.parametrize(
+    ("draw", "hidden"), [(0.49, ("tags", "feats")), (0.5, ("feats",)), (0.74, ("feats",)), (0.75, ())]
+)
+def test_a_share_of_sentences_hide_both_columns_and_half_the_others_hide_feats(draw, hidden):
+    tokens = Vocabulary([], [], [], [], []).tokens(Analysis(["a"]))
+    assert epoch._with_hidden_tags(tokens, 0.5, SimpleNamespace(random=lambda: draw)).hidden_columns == hidden
+
+
+def test_the_sentences_to_parse_come_in_two_parts_a_worker_with_the_longest_first():
+    parts = SimpleNamespace(lengths=[4, 2, 4, 2, 2, 2], workers=SimpleNamespace(jobs=2))
+    assert epoch.Epoch._parts_to_parse(parts, list(range(6))) == [[2], [0], [4, 5], [1, 3]]
+
+
+@pytest.mark.parametrize(
+    ("given", "networks", "jackknifes"),
+    [
+        ({}, "ch scorer tagger", False),
+        ({"tags": "predicted"}, "ch scorer tagger", True),
+        ({"preset": "best"}, "ch scorer tagger", False),
+        ({"preset": "best", "tags": "predicted"}, "ch scorer", False),
+        ({"preset": "best", "encoder": "bert", "tags": "gold"}, "ch scorer", False),
+        ({"preset": "best", "tags": "predicted", "system": "base-global"}, "base scorer tagger", True),
+        ({"system": "n-phase"}, "labeller n-phase tagger yamada", False),
+        ({"system": "nivre"}, "labeller nivre tagger", False),
+        ({"system": "yamada", "arc_check": True}, "arc-check labeller tagger yamada", False),
+        ({"source": str(BEST), "system": "ch", "tags": "gold"}, "ch", False),
+    ],
+    ids=range(10),
+)
+def test_which_networks_a_run_trains(given, networks, jackknifes):
+    plan = make_plan(given, resumed=None)
+    assert (sorted(plan.networks), plan.jackknifes) == (networks.split(), jackknifes)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"system": "nivre", "preset": "best"},
+        {"system": "nivre", "multi_root": True},
+        {"arc_check": True},
+        {"encoder": "bert"},
+    ],
+    ids=str,
+)
+def test_an_option_that_would_do_nothing_is_refused(given):
+    with pytest.raises(InputError):
+        make_plan(given, resumed=None)
