@@ -136,3 +136,8 @@ def test_an_adapter_is_told_the_tree_set_and_refuses_what_its_library_lacks():
         adapters.source("supar", Settings("oracle"))
     with pytest.raises(InputError, match="supar has no non-projective k-best"):
         adapters.source("supar", Settings("k-best", non_projective=True))
+
+
+def test_a_program_that_is_not_there_is_bad_input(tmp_path):
+    with pytest.raises(InputError, match="cannot run"):
+        ChildProcess([str(tmp_path / "absent")], {})

@@ -209,3 +209,9 @@ def test_a_reward_s_slack_is_its_own_error_or_else_all_that_is_allowed():
     replay = replay_of({"rewards": given | {"shift": "-inf"}}, system="ch-global")
     assert replay._compare_rewards(rewards) == pytest.approx(0.25 + 64.25 / 2**11 + 0.003)
     assert replay.compared["rewards"].tolerance == pytest.approx(0.5 + 64.25 / 2**11)
+
+
+@pytest.mark.parametrize("text", ["{", "[" * 9999], ids=["cut short", "too deep"])
+def test_a_line_that_is_not_json_is_bad_input(tmp_path, text):
+    with pytest.raises(InputError, match="trace:1: not a JSON object"):
+        audit_trace(str(saved(tmp_path / "trace", text)), PAPER, "float32")

@@ -1,6 +1,7 @@
 """What the commands share: their kinds of argument, and their exit statuses."""
 
 import argparse
+import json
 import os
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
@@ -10,7 +11,7 @@ from tiny_models import PAPER
 from treebank_text import saved
 
 import refparse
-from refparse import __main__, cli, convert, explain, train
+from refparse import __main__, cli, convert, explain, train, verify
 from refparse.runtime.errors import InputError
 
 
@@ -131,3 +132,20 @@ def test_what_explain_refuses(tmp_path, monkeypatch, capsys, flags, says):
     monkeypatch.chdir(tmp_path)
     assert explain.main([f"--model={PAPER}", "--system=ch", *flags]) == 2
     assert says in capsys.readouterr().err
+
+
+def test_ctrl_c_in_training_says_how_to_go_on(monkeypatch, capsys):
+    def interrupted(options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("refparse.training.run.run_training", interrupted)
+    assert train.main([]) == 130
+    assert "--resume" in capsys.readouterr().err
+
+
+def test_verify_prints_text_or_json(capsys):
+    flags = ["--claim=charts", "--max-length=1", "--jobs=1"]
+    assert verify.main([*flags, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["ok"]
+    assert verify.main(flags) == 0
+    assert not capsys.readouterr().out.startswith("{")

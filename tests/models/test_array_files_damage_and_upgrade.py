@@ -138,3 +138,10 @@ def test_an_old_log_starts_with_the_treebank_and_lies_beside_an_old_record():
         ("mine", [{}]),
     ]
     assert [upgrade.is_old_log(*each) for each in cases] == [True, False, False, False]
+
+
+def test_an_encoder_s_record_has_each_field_in_its_kind():
+    record = {"name": "bert", "revision": None, "digests": {}, "mean": [], "deviation": []}
+    damage._check_vocabulary({"unknown_share": 0, "encoder": record})
+    with pytest.raises(TypeError, match="the encoder's revision cannot be 3"):
+        damage._check_vocabulary({"unknown_share": 0, "encoder": record | {"revision": 3}})
