@@ -47,6 +47,7 @@ def run_pytest(tree: Path, files: list[str], plugins: list[object], seconds: int
     os.environ["PYTHONPATH"] = str(tree)
     os.environ["TMPDIR"] = str(tree / "tmp")
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    os.environ["HF_HUB_OFFLINE"] = "1"  # or Transformers would retry the blocked hub for minutes
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
     tempfile.tempdir = None
