@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 from tiny_models import PAPER
@@ -93,7 +95,9 @@ def test_parses_are_numbered_and_ranked_from_1_and_no_words_have_one_score():
     assert parser.scores([]).tolist() == [[0]]
 
 
-def test_a_parse_shows_only_its_tree_and_is_equal_whatever_its_probabilities():
-    parse = refparse.Parse(["a"], [0], ["root"], ["X"], ["_"], ["a"], [0.5], 0.5, "a", [(0, 1)])
-    assert repr(parse) == "Parse(words=['a'], heads=[0], labels=['root'])"
-    assert parse == refparse.Parse(["a"], [0], ["root"], ["X"], ["_"], ["a"], _origin=None)
+def test_every_decoder_is_projective_and_has_one_root_by_default():
+    functions = [getattr(module, name) for module in (refparse, batch) for name in module.__all__]
+    for function in filter(inspect.isfunction, [*functions, batch.FutureRewards.__init__, batch.k_best]):
+        for name, parameter in inspect.signature(function).parameters.items():
+            if name in ("single_root", "projective"):
+                assert parameter.default in (True, parameter.empty), function

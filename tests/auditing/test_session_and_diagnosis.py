@@ -2,11 +2,11 @@ from math import inf
 from types import SimpleNamespace
 
 import pytest
-from auditing.small_cases import NO_TREE, ONE_WORD, call, case, level, session_of
+from auditing.small_cases import NO_TREE, ONE_WORD, call, case, kind, level, session_of
 
 from refparse.auditing.cases.calls import Reply, ReplyProblem
 from refparse.auditing.cases.plan import Stage
-from refparse.auditing.running import progress, session
+from refparse.auditing.running import conventions, progress, session
 from refparse.auditing.running.diagnosis import diagnose
 from refparse.auditing.running.runner import report_on
 
@@ -163,3 +163,8 @@ def test_a_pass_has_the_notes_of_its_kind():
     assert report_on(audit, can_ask=False).session.notes == []
     audit.run([Stage(1, [call(level(1, count=1))])])
     assert report_on(audit, can_ask=False).session.notes[0].startswith("A right sampler")
+
+
+def test_every_set_of_changes_to_the_conventions_is_tried_up_to_all_of_them():
+    changes = list(conventions._changes(kind("future-rewards")))
+    assert [len(each) for each in changes] == [1] * 4 + [2] * 6 + [3] * 4 + [4]

@@ -215,3 +215,8 @@ def test_a_reward_s_slack_is_its_own_error_or_else_all_that_is_allowed():
 def test_a_line_that_is_not_json_is_bad_input(tmp_path, text):
     with pytest.raises(InputError, match="trace:1: not a JSON object"):
         audit_trace(str(saved(tmp_path / "trace", text)), PAPER, "float32")
+
+
+def test_a_step_has_both_layers_of_each_stack_and_the_state(layered):
+    stacks = [f"ch/{stack}.{layer}" for stack in ("stack", "buffer", "history") for layer in (0, 1)]
+    assert list(layered[FIRST_STEP]["layers"])[:7] == [*stacks, "ch/state"]

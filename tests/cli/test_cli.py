@@ -149,3 +149,16 @@ def test_verify_prints_text_or_json(capsys):
     assert json.loads(capsys.readouterr().out)["ok"]
     assert verify.main(flags) == 0
     assert not capsys.readouterr().out.startswith("{")
+
+
+def test_only_a_short_run_of_verify_leaves_out_the_proofs(monkeypatch):
+    were_quick = []
+
+    def runnable(claims, named, quick):
+        were_quick.append(quick)
+        raise InputError("that is all")
+
+    monkeypatch.setattr(f"{verify.HARNESS}.coq.runnable", runnable)
+    for flags in ([], ["--max-length=3"], ["--max-length=4"], ["--max-length=5"]):
+        verify.main(flags)
+    assert were_quick == [False, True, True, False]

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from tiny_models import BEST, PAPER
 from treebank_text import saved
@@ -8,12 +9,16 @@ from refparse import InputError
 from refparse.corpus.dependency_files import read_treebank
 from refparse.corpus.sentences import Analysis, sentence_of
 from refparse.inference import plain_decoders, raw_text
+from refparse.inference.batches import Batch
 from refparse.inference.building import build
 from refparse.inference.input import given_of, reads_tags, warn_of_odd_input
 from refparse.inference.output import Writer, write_tree
 from refparse.inference.request import Request
+from refparse.inference.tagging import with_predictions
 from refparse.models.model import load_model
 from refparse.models.systems import DevChoice
+from refparse.models.vocabulary import Vocabulary
+from refparse.models.zhou.scorer import Scorer
 
 
 @pytest.mark.parametrize(
@@ -145,3 +150,11 @@ def test_the_plain_beams_give_the_fast_ones_trees(system, search):
         build(load_model(PAPER), replace(request, plain=flag)).parse([sentence])[0] for flag in (False, True)
     )
     assert (plain.heads, plain.labels) == (fast.heads, fast.labels)
+
+
+def test_feats_are_predicted_only_for_a_sentence_that_had_none():
+    known = Vocabulary([], [], ["X"], [], [], feats=["Own=Yes"])
+    sentences = [Analysis(["a"]), Analysis(["a"], feats=["Given=Yes"])]
+    logits = {"tags": np.zeros((4, 1)), "feats": np.zeros((4, 1))}
+    found = with_predictions(Batch.of(sentences, known, Scorer()), sentences, logits)
+    assert [each.feats for each in found] == [["Own=Yes"], ["Given=Yes"]]

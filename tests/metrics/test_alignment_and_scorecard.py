@@ -5,7 +5,8 @@ from treebank_text import saved
 
 from refparse import InputError
 from refparse.corpus.dependency_files import read_treebank
-from refparse.metrics.alignment import aligned, passages
+from refparse.corpus.sentences import sentence_of
+from refparse.metrics.alignment import Passage, aligned, passages
 from refparse.metrics.layouts import columns_of_files
 from refparse.metrics.punctuation import KEEP, PTB, rule_of_tags
 from refparse.metrics.report import report_of
@@ -138,3 +139,15 @@ def test_columns_describe_only_the_files_that_need_them(write, tmp_path):
     for gold_columns, predicted_columns in [("a", None), (None, "b")]:
         with pytest.raises(InputError, match="name the columns with --columns, or"):
             columns_of_files("usual", ["own"], "form", gold_columns, predicted_columns)
+
+
+def test_a_word_s_own_spaces_are_no_part_of_the_text():
+    sentence = sentence_of(["a b", "\u3000"], "f", 1)
+    sentence.set_tree([0, 1], ["root", "dep"])
+    assert Passage(sentence).text == "ab\u3000"  # unless it has nothing else
+
+
+def test_a_compared_file_may_not_go_on_past_the_gold_one(write):
+    write("longer", "a|b")
+    with pytest.raises(InputError, match="past the end"):
+        report_of(write("gold", "a"), Scorecard("gold", KEEP), Scorecard("longer", KEEP))

@@ -162,3 +162,9 @@ def test_recorded_look_of_figure_4(tmp_path, monkeypatch):
         best.get_markersize(),
     ]
     expect_recorded("display", "figure 4", {"sizes": sizes, "grid": right.get_xgridlines()[0].get_alpha()})
+
+
+def test_a_curve_comes_from_the_checkpoint_of_a_finished_model(monkeypatch):
+    monkeypatch.setattr(Experiment, "model", PAPER)
+    curve = dev_curve([Experiment(None, None, None)], "ch-global", "log")
+    assert (curve.betas[0], curve.betas[-1]) == (0, 1)

@@ -21,6 +21,8 @@ CHOSEN = {
     "inference.raw_text": "LONGEST_SENTENCE",
     "inference.streaming": "CHUNK_LINES",
     "metrics.bootstrap": "RESAMPLES",
+    "models.best.scorer": "LABELLED_TOGETHER",
+    "models.duan.pair_svm": "CHUNK",
     "models.duan.arc_check": "NEAR_MISS",
     "models.pretrained": "LOWEST_LAYER HIGHEST_LAYER MAX_WINDOW MAX_PIECES_OF_A_WORD BATCH_PIECES",
     "models.privacy": "COMMON_VECTORS",
@@ -38,6 +40,7 @@ CHOSEN = {
     "training.loop": "STEPS_AN_EPOCH FEWEST_BATCH_WORDS MOST_BATCH_WORDS SHARD_WORDS",
     "training.plan": "CONTEXTUAL_UNITS",
     "training.pretraining": "SENTENCES_FOR_STATISTICS",
+    "training.run": "MANY_CROSS",
     "training.svm": "TOLERANCE AVERAGED",
     "training.tokenizing": "MOST_KEPT",
 }

@@ -95,3 +95,10 @@ def test_no_spaces_starts_the_tokenizer_again_once_and_what_a_kill_left_goes(tmp
     assert list(tmp_path.rglob(".*")) == []
     with pytest.raises(InputError, match="holds an unfinished run"):
         RunState(tmp_path, False, False)
+
+
+def test_an_epoch_that_takes_no_time_still_has_a_pace(now, caplog):
+    shown = Progress("ch", epochs=1, words_an_epoch=2)
+    shown.advance(1, 2)
+    shown.end_epoch(1, 0, {}, False)
+    assert caplog.messages[0].endswith("2,000,000 words/s, 0:00:00 left")

@@ -8,9 +8,13 @@ from tiny_models import BEST
 from refparse import InputError
 from refparse.corpus.sentences import Analysis
 from refparse.models.duan.pair_svm import Examples
+from refparse.models.systems import READINGS
 from refparse.models.vocabulary import Vocabulary
-from refparse.training import epoch, svm
+from refparse.training import beta_search, epoch, svm
+from refparse.training.beta_search import Trial
 from refparse.training.plan import make_plan
+from refparse.training.run import TrainingRun
+from refparse.training.treebank import Treebank
 
 
 @pytest.mark.parametrize(("cost", "step"), [(1, 1 / 6), (0.125, 0.125)])
@@ -81,3 +85,23 @@ def test_which_networks_a_run_trains(given, networks, jackknifes):
 def test_an_option_that_would_do_nothing_is_refused(given):
     with pytest.raises(InputError):
         make_plan(given, resumed=None)
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_either_end_of_beta_serves_every_reading_that_does_worse(monkeypatch, end):
+    inner = [Trial(reading, 0.5, 90 if reading == "raw" else 70, 0) for reading in READINGS]
+    monkeypatch.setattr(beta_search, "_trials", lambda task, state: [*inner, Trial("log", end, 80, 0)])
+    model = SimpleNamespace(mixings={}, beam_mixings={}, betas={})
+    beta_search.choose_mixing(SimpleNamespace(name="ch", model=model), None)
+    assert model.betas["ch"] == {"raw": 0.5, "softmax": end, "log": end, "log-sum": end}
+    assert (model.mixings["ch"], model.beam_mixings["ch"]) == (("raw", 0.5), ("log", end))
+
+
+@pytest.mark.parametrize(
+    ("crossing", "non_projective", "is_advised"), [(2, False, False), (3, False, True), (3, True, False)]
+)
+def test_non_projective_is_advised_if_over_a_tenth_of_the_trees_cross(crossing, non_projective, is_advised):
+    trees = [[2, 0, 1]] * crossing + [[2, 0, 2]] * (20 - crossing)
+    train = Treebank(trees, [Analysis(list("abc"), heads=heads) for heads in trees])
+    run = SimpleNamespace(train=train, dev=train, options=SimpleNamespace(non_projective=non_projective))
+    assert TrainingRun._summary(run).endswith("give --non-projective") == is_advised

@@ -141,3 +141,8 @@ def test_fine_tuning_keeps_what_is_built_into_the_weights():
     fine_tuning.refuse_changes(source, {})
     with pytest.raises(InputError, match="cannot undo"):
         fine_tuning.refuse_changes(source, {"non_projective": False})
+
+
+def test_a_word_goes_to_an_ancestor_even_beside_a_word_with_no_head():
+    tree = GoldTree(np.array([2, 0, -1, 2, 2, 4]), None)  # the arc 4 → 6 passes over word 5
+    assert nearest_decodable(tree, single_root=True).heads.tolist() == [2, 0, -1, 2, 2, 2]

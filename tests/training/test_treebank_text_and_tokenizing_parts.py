@@ -1,7 +1,9 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
+from refparse.corpus.sentences import sentence_of
 from refparse.corpus.spacing import Token, WrittenSentence
 from refparse.models.tokenizer import Tokenizer, windows_of
 from refparse.training import tokenizing
@@ -103,3 +105,21 @@ def test_the_words_that_no_network_could_find_are_counted(caplog, tokens, missed
         f"tokenizer: it has no way to find {missed} training words, the first in the sentence at trees:0"
     )
     assert caplog.messages == ([message] if missed else [])
+
+
+def test_words_hold_spaces_if_the_text_s_or_the_source_s_do():
+    assert tokenizing._fitted(Tokenizer(), of_tokens([Token("a b", " ")])).spaces_in_words
+    assert tokenizing._fitted(Tokenizer(spaces_in_words=True), text_of("a")).spaces_in_words
+    assert not tokenizing._fitted(Tokenizer(), text_of("a")).spaces_in_words
+
+
+def test_an_example_has_seven_features_for_each_piece_and_root():
+    text = text_of("a b")
+    (window,) = windows_of(text.pieces(Tokenizer()))
+    assert tokenizing._example(Tokenizer(), window, text).tokens.words.shape == (3, 7)
+
+
+def test_a_text_with_a_space_after_every_word_teaches_no_tokenizer():
+    treebank = SimpleNamespace(sentences=[sentence_of(["a", "b"], "f", 1)], every=lambda field: "ab")
+    task = SimpleNamespace(source=None, train=treebank, dev=treebank)
+    assert tokenizing.train_tokenizer(task, recipe=None, no_spaces=False, path=None) is None

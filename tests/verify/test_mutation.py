@@ -127,6 +127,11 @@ def test_a_constant_is_felt_through_the_constants_that_are_made_from_it(checkout
     assert telling_lines(files, "chain.py", 2)[0] == files["chain.py"].lines([2, 6])
 
 
+def test_the_variable_of_a_comprehension_is_no_constant(checkout):
+    (checkout / "refparse" / "sizes.py").write_text("SIZES = [x for x in (1, 2)]\n")
+    assert telling_lines(source_files(checkout / "refparse"), "sizes.py", 1)[0] == set()
+
+
 def test_a_test_that_only_reads_a_constant_meets_its_mutant(checkout):
     (checkout / "refparse" / "sizes.py").write_text("WIDTH = 3\n")
     test = "from refparse import sizes\ndef test_width():\n    assert sizes.WIDTH == 3\n"

@@ -42,16 +42,22 @@ class SourceFile:
             if isinstance(node, ast.ClassDef) and number in _extent(node):
                 names.add(node.name)
             if isinstance(node, ast.Assign | ast.AnnAssign) and number in _extent(node):
-                names |= _names(node, ast.Store)
+                names |= _assigned(node)
         return names
 
     def constants_made_from(self, names: set[str]) -> set[str]:
-        users = [node for node in self.constants if names & _names(node, ast.Load)]
-        return {name for node in users for name in _names(node, ast.Store)}
+        users = [node for node in self.constants if names & _names(node)]
+        return {name for node in users for name in _assigned(node)}
 
 
-def _names(node: ast.stmt, use: type[ast.expr_context]) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, use)}
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _assigned(node: ast.Assign | ast.AnnAssign) -> set[str]:
+    """The names left of the `=`, and so not the variables of a comprehension."""
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    return {name for target in targets for name in _names(target)}
 
 
 def _extent(node: ast.stmt) -> range:
