@@ -149,6 +149,8 @@ def test_a_module_s_own_tests_come_before_those_of_its_folder():
     seconds = {"tests/nn/test_lstm.py::a": 1, "tests/nn/test_adam.py::a": 2}
     checks = {name: Footprint(cost, frozenset()) for name, cost in seconds.items()}
     assert next(batches(checks, {}, "nn/adam.py", 10)).checks == ["tests/nn/test_adam.py::a"]
+    first = next(batches(checks, {}, "nn/adam.py", 10, first={"tests/nn/test_lstm.py::a"}))
+    assert first.checks[0] == "tests/nn/test_lstm.py::a"
 
 
 def test_cheap_and_near_checks_come_first_and_the_budget_holds():

@@ -1,7 +1,7 @@
 """Which checks to run against a mutant, and in what order. A check is a test, or a claim at one length."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -58,7 +58,9 @@ def _steps_away(check: str, path: str) -> int:
     return 0 if module_of(path) in file.stem else 1
 
 
-def _likeliest_first(checks: dict[str, Footprint], fixture_costs: dict[str, float], path: str) -> list[str]:
+def _likeliest_first(
+    checks: dict[str, Footprint], fixture_costs: dict[str, float], path: str, first: Container[str]
+) -> list[str]:
     """The cheap and near come first. Each further case of one test or claim comes later than the last."""
     costs = {}
     for name, check in checks.items():
@@ -68,23 +70,29 @@ def _likeliest_first(checks: dict[str, Footprint], fixture_costs: dict[str, floa
     for name in sorted(checks, key=costs.__getitem__):
         test = name.split("[")[0]
         cases[test] += 1
-        priorities[name] = costs[name] * cases[test] * FAR ** _steps_away(name, path)
+        steps = 0 if name in first else _steps_away(name, path)
+        priorities[name] = costs[name] * cases[test] * FAR**steps
     return sorted(checks, key=priorities.__getitem__)
 
 
 def batches(
-    checks: dict[str, Footprint], fixture_costs: dict[str, float], path: str, budget: float
+    checks: dict[str, Footprint],
+    fixture_costs: dict[str, float],
+    path: str,
+    budget: float,
+    first: Container[str] = (),
 ) -> Iterator[Batch]:
     """Ever longer batches of these checks, for a mutant in this file, until the budget of seconds is spent.
 
     The first check is run whatever it costs. Most mutants fail the first batch, and so cost little.
+    The checks in `first` count as the nearest, wherever they are.
     """
     names: list[str] = []
     paid: set[str] = set()  # the fixtures that this batch has already
     seconds = 0.0
     spent = 0.0
     size = FIRST_BATCH
-    for name in _likeliest_first(checks, fixture_costs, path):
+    for name in _likeliest_first(checks, fixture_costs, path, first):
         check = checks[name]
         cost = OVERHEAD + check.seconds + sum(fixture_costs[each] for each in set(check.fixtures) - paid)
         if spent > 0 and spent + cost > budget:

@@ -70,7 +70,8 @@ class Trials:
             if near:
                 break
         is_run = lines is widening[0]
-        near |= self._naming(mutant)
+        naming = self._naming(mutant)
+        near |= naming
 
         reused = {}
         for name, saved in SavedFixtures.index(self.saved_fixtures).items():
@@ -80,7 +81,7 @@ class Trials:
 
         caught_by = None
         checks_run = 0
-        for batch in batches(near, costs, mutant.path, self.budget):
+        for batch in batches(near, costs, mutant.path, self.budget, first=naming):
             checks_run += len(batch.checks)
             caught_by = self._catcher(mutant.path, changed, batch, reused)
             if caught_by:
@@ -94,7 +95,10 @@ class Trials:
         """The checks whose file names a changed constant and its module. They may only read it."""
         names = telling_names(self.files, mutant.path, mutant.line)
         module = module_of(mutant.path)
-        files = {file for file, words in self.words_of_files.items() if module in words and names & words}
+        files = set()
+        for file, words in self.words_of_files.items():
+            if names & words and (module in words or file.endswith(f"/test_{module}.py")):
+                files.add(file)
         return {name: check for name, check in self.checks.items() if name.split("::")[0] in files}
 
     def _catcher(self, path: str, changed: str, batch: Batch, reused: dict[str, str]) -> str | None:
