@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -216,11 +215,10 @@ class Vocabulary:
         return _after_root(rows.get(normalised(word), UNKNOWN_ROW) for word in words)
 
     def _feature_rows(self, words: list[str]) -> np.ndarray:
-        of_words = self.spelling(words)
-        width = len(of_words[0])
-        rows = map(self._rows["features"].get, chain.from_iterable(of_words), repeat(UNKNOWN_ROW))
-        of_root = [ROOT_ROW] * width
-        return np.array([*of_root, *rows], np.int32).reshape(-1, width)
+        rows = self._rows["features"]
+        of_words = [[rows.get(feature, UNKNOWN_ROW) for feature in each] for each in self.spelling(words)]
+        of_root = [ROOT_ROW] * len(of_words[0])
+        return np.array([of_root, *of_words], np.int32)
 
     def _cell_rows(self, column: str, sentence: Analysis) -> np.ndarray:
         """Of the "tags" or the "feats". If the sentence lacks that column, all are unknown."""
