@@ -1,13 +1,17 @@
-"""The benchmarks that train or parse, on `en_ewt`. Each public method yields one table."""
+"""The benchmarks that train or parse, on `en_ewt`. Each public method yields one table.
+
+A child process's reported peak memory is at least its parent's, so this one streams treebanks to stay small.
+"""
 
 import re
 import sys
 from functools import cached_property, partial
+from itertools import islice
 
 from contest import HEADING, Result, heading, in_turns, line, ours, require_agreement, row, run
 
 from refparse.bundle import ENGLISH
-from refparse.corpus.dependency_files import read_treebank
+from refparse.corpus.dependency_files import stream_treebank
 from refparse.models.zhou.scorer import Scorer
 
 SUPAR_SIZES = {
@@ -124,7 +128,7 @@ class WholeParsers:
 
     @cached_property
     def _training_words(self):
-        return sum(map(len, read_treebank(self.train)))
+        return sum(map(len, stream_treebank(self.train)))
 
     @cached_property
     def _model(self):
@@ -145,7 +149,8 @@ class WholeParsers:
 
     def _part(self, path, every):
         part = self.folder / f"part-of-{path.name}"
-        part.write_text("".join(sentence.text() for sentence in read_treebank(path)[::every]), "utf-8")
+        sentences = islice(stream_treebank(path), 0, None, every)
+        part.write_text("".join(sentence.text() for sentence in sentences), "utf-8")
         return part
 
     # ======== Parsing
@@ -179,7 +184,7 @@ class WholeParsers:
 
 
 def _lengths(path):
-    return [len(sentence.heads()) for sentence in read_treebank(path)]
+    return [len(sentence.heads()) for sentence in stream_treebank(path)]
 
 
 def _running_text(path):
