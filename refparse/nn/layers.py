@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from autograd.tracer import getval
+from autograd.tracer import getval, isbox
 
 from refparse.nn.autodiff import Backward, Tensor, Weights, with_backward
 
@@ -26,7 +26,12 @@ def affine_weights(rng: np.random.Generator, name: str, *shape: int) -> Weights:
 
 
 def affine(weights: Weights, name: str, x: Tensor) -> Tensor:
-    return x @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
+    y = x @ weights[f"{name}.matrix"]
+    bias = weights[f"{name}.bias"]
+    if isbox(bias):  # autograd is tracing it, and cannot add in place
+        return y + bias
+    y += bias  # a second array of y's size would often not fit in the processor's cache
+    return y
 
 
 def relu(x: Tensor) -> Tensor:
@@ -84,6 +89,20 @@ def take_rows(x: np.ndarray, *, index: np.ndarray) -> tuple[np.ndarray, Backward
         return [add_rows(d_taken, index.ravel(), count)]
 
     return x.take(index, axis=-2), backward
+
+
+def distinct_rows(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`distinct` and `index` such that `distinct[index]` is x, with most repeats left out of `distinct`.
+
+    Sorting the rows by their sums brings equal ones together, and is far quicker than `np.unique`.
+    """
+    order = np.argsort(x.sum(axis=1))
+    in_order = x[order]
+    is_new = np.ones(len(x), bool)
+    is_new[1:] = (in_order[1:] != in_order[:-1]).any(axis=1)
+    index = np.empty_like(order)
+    index[order] = np.cumsum(is_new) - 1
+    return in_order[is_new], index
 
 
 def log_softmax(logits: np.ndarray, allowed: np.ndarray | bool = True) -> np.ndarray:

@@ -9,9 +9,10 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from autograd.tracer import isbox
 
 from refparse.nn.autodiff import Backward, Tensor, Weights, with_backward
-from refparse.nn.layers import Dropout, affine, affine_weights, glorot, take_rows
+from refparse.nn.layers import Dropout, affine, affine_weights, distinct_rows, glorot, take_rows
 
 NO_PARENT = -1
 
@@ -95,27 +96,27 @@ def by_gate(array: np.ndarray) -> np.ndarray:
     return array.reshape(*array.shape[:2], 4, -1).transpose(2, 0, 1, 3)
 
 
-@np.errstate(over="ignore")
 def cell(z: np.ndarray, c: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One step, from z = x W + b + h U and the memory cell c. Returns the new h, c and tanh c.
 
     z is indexed [gate, copy, row, unit], and is overwritten with the gates' values.
     """
-    # A gate is 1 / (1 + exp(-z)), and the candidate is tanh z = 2 / (1 + exp(-2z)) - 1. One exp serves all.
-    scale = np.array([1, 1, 1, 2], z.dtype).reshape(4, 1, 1, 1)
-    z *= -scale
-    np.exp(z, out=z)
-    z += 1
-    np.divide(scale, z, out=z)
+    # A gate is sigmoid z = (tanh(z / 2) + 1) / 2, and the candidate is tanh z. One call of tanh serves all.
+    gates = z[:3]
+    gates *= 0.5
+    np.tanh(z, out=z)
+    gates += 1
+    gates *= 0.5
     input_gate, forget_gate, output_gate, candidate = z
-    candidate -= 1
     c = forget_gate * c + input_gate * candidate
     tanh_c = np.tanh(c)
     return output_gate * tanh_c, c, tanh_c
 
 
 @with_backward
-def recur(inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest) -> tuple[np.ndarray, Backward]:
+def recur(
+    inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest, needs_gradient: bool = True
+) -> tuple[np.ndarray, Backward]:
     """h[copy, position, unit] at each node of a forest. A root goes on from the zero state.
 
     inputs       [copy, position, 4 × unit], which is x W + b
@@ -127,13 +128,17 @@ def recur(inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest) -> tuple
     h = np.zeros((copies, positions + 1, units), inputs.dtype)
     c = np.zeros_like(h)
     saved = []  # for the backward pass, at each depth
-    for level in forest.levels:
+    for depth, level in enumerate(forest.levels):
         parents = forest.parents[level]
-        z = np.matmul(h.take(parents, axis=1), by_gate(recurrent), order="C")
-        z += by_gate(inputs[:, level])
+        if depth == 0:  # h is still 0, and so is h U
+            z = by_gate(inputs[:, level]).copy()
+        else:
+            z = np.matmul(h.take(parents, axis=1), by_gate(recurrent), order="C")
+            z += by_gate(inputs[:, level])
         old_c = c.take(parents, axis=1)
         h[:, level], c[:, level], tanh_c = cell(z, old_c)
-        saved.append((z, old_c, tanh_c))
+        if needs_gradient:  # these take three times the memory of h and c
+            saved.append((z, old_c, tanh_c))
 
     def backward(upstream: np.ndarray) -> list[np.ndarray]:
         d_inputs = np.empty_like(inputs)
@@ -166,7 +171,12 @@ def recur(inputs: np.ndarray, recurrent: np.ndarray, *, forest: Forest) -> tuple
 
 def lstm(weights: Weights, name: str, x: Tensor, forest: Forest) -> Tensor:
     """One layer over `x[copy, position in the forest]`."""
-    return recur(affine(weights, name, x), weights[f"{name}.recurrent"], forest=forest)
+    return _layer_from_inputs(weights, name, affine(weights, name, x), forest)
+
+
+def _layer_from_inputs(weights: Weights, name: str, inputs: Tensor, forest: Forest) -> Tensor:
+    recurrent = weights[f"{name}.recurrent"]
+    return recur(inputs, recurrent, forest=forest, needs_gradient=isbox(inputs) or isbox(recurrent))
 
 
 def blstm_weights(rng: np.random.Generator, name: str, layers: int, inputs: int, size: int) -> Weights:
@@ -199,10 +209,27 @@ def blstm(
     reading_order = np.stack([forest.order, mirrored[forest.order]])  # [direction, position]
     # [token, direction]: where the token's outputs are, once the directions' are laid end to end.
     back_in_order = np.stack([forest.position, tokens + forest.position[mirrored]], axis=1)
+    is_parsing = not isbox(x)  # in training, autograd holds x in a box
     for layer in range(layers):
-        inputs = take_rows(dropout(x), index=reading_order)
-        h = lstm(weights, f"{name}.{layer}", inputs, forest)  # [direction, position, unit]
+        layer_name = f"{name}.{layer}"
+        dropped = dropout(x)
+        if layer == 0 and is_parsing:
+            inputs = _affine_of_distinct_rows(weights, layer_name, dropped, reading_order)
+        else:
+            inputs = affine(weights, layer_name, take_rows(dropped, index=reading_order))
+        h = _layer_from_inputs(weights, layer_name, inputs, forest)  # [direction, position, unit]
         end_to_end = h.reshape((2 * tokens, -1))
         y = take_rows(end_to_end, index=back_in_order).reshape((tokens, -1))
         x = x + y if residual and layer > 0 else y
     return x
+
+
+def _affine_of_distinct_rows(weights: Weights, name: str, x: np.ndarray, reading_order: np.ndarray) -> Tensor:
+    """x W + b, in each direction's reading order. It has no gradient by x, so it is for parsing.
+
+    Before the first layer, most tokens of a batch have the same vector as another, unless an encoder made it.
+    """
+    distinct, index = distinct_rows(x)
+    end_to_end = affine(weights, name, distinct).reshape((2 * len(distinct), -1))
+    left_to_right, right_to_left = index[reading_order]
+    return take_rows(end_to_end, index=np.stack([left_to_right, len(distinct) + right_to_left]))

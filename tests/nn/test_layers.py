@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from refparse.nn.layers import Dropout, affine_weights, glorot, normal
+from refparse.nn.layers import Dropout, affine_weights, distinct_rows, glorot, normal
 from refparse.nn.lstm import blstm_weights, lstm_weights
 from refparse.nn.stack_lstm import stack_lstm_weights
 
@@ -65,3 +65,10 @@ def test_a_stack_lstm_starts_with_a_small_guard_and_three_times_glorot_s_range()
     weights = stack_lstm_weights(rng(), "s", 200, 1, 4, 5)
     assert weights["s.0.matrix"].max() == pytest.approx(3 * 0.5, abs=0.01)
     assert weights["s.guard"].std() == pytest.approx(0.1, abs=0.01)
+
+
+def test_distinct_rows_leave_out_repeats_but_not_rows_that_only_have_one_sum():
+    x = np.array([[0, 2, 5], [0, 1, 3], [0, 2, 5], [0, 9, 0], [0, 3, 1], [0, 2, 5]])
+    distinct, index = distinct_rows(x)
+    assert distinct[index].tolist() == x.tolist()
+    assert sorted(distinct.tolist()) == [[0, 1, 3], [0, 2, 5], [0, 3, 1], [0, 9, 0]]

@@ -21,7 +21,7 @@ CHOSEN = {
     "inference.raw_text": "LONGEST_SENTENCE",
     "inference.streaming": "CHUNK_LINES",
     "metrics.bootstrap": "RESAMPLES",
-    "models.best.scorer": "LABELLED_TOGETHER",
+    "models.best.labels": "LABELLED_TOGETHER",
     "models.duan.pair_svm": "CHUNK",
     "models.duan.arc_check": "NEAR_MISS",
     "models.pretrained": "LOWEST_LAYER HIGHEST_LAYER MAX_WINDOW MAX_PIECES_OF_A_WORD BATCH_PIECES",

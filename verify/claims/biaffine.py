@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from refparse.charts.semirings import MAX
 from refparse.inference.one_network import annotated
 from refparse.models.best.scorer import BiaffineScorer
 from refparse.models.model import Model
@@ -53,7 +54,8 @@ def _loss(arcs: np.ndarray, logits: np.ndarray, gold: GoldTree, single_root: boo
 @sampled("gradients-biaffine", "§6", "sentences", usual=6, longest=8)
 def scores_and_loss(length: int) -> Evidence:
     """The biaffine scorer's arcs and labels equal their definition, and its loss the enumerated one."""
-    rng, lengths = np.random.default_rng(length), [length, 1, length, 1 + length // 2]
+    rng = np.random.default_rng(length)
+    lengths = [length, length, 1, 1 + length // 2]  # neighbours of one length are labelled together
     for single_root, annotated_share in product(ROOT_MODES, (1, 0.5)):
         network = tiny.biaffine(single_root)
         weights, inputs = tiny.random_weights(rng, network), tiny.random_inputs(rng, lengths, spelling=True)
@@ -64,6 +66,7 @@ def scores_and_loss(length: int) -> Evidence:
             arcs, logits = (np.mean(each, axis=0) for each in zip(*members))
             expect_close(f"{where}: an arc's score", found.arcs, arcs)
             expect_close(f"{where}: a label's score", np.array(found.labels), _normalised(logits))
+            expect_close(f"{where}: a best label's", found.over_labels(MAX), _normalised(logits).max(axis=2))
             n = lengths[row]
             heads = np.where(rng.random(n) < annotated_share, rng.choice(tree_table(n, single_root)), -1)
             gold.append(GoldTree(heads, np.where(heads == 0, ROOT_LABEL, rng.choice(WORD_LABELS, n))))

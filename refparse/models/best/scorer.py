@@ -1,14 +1,14 @@
 """The `best` preset's scorer: Dozat and Manning's biaffine arcs and labels, trained as a CRF."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import autograd.numpy as anp
 import numpy as np
 
 from refparse.charts.scores import Scores
 from refparse.corpus.trees import NO_HEAD, ROOT
+from refparse.models.best.labels import LabelLayer, label_tables
 from refparse.models.best.reader import BlstmReader
 from refparse.models.crf import Crf, Scored
 from refparse.models.vocabulary import Inputs, Vocabulary
@@ -18,8 +18,6 @@ from refparse.nn.arcs import pair_scores
 from refparse.nn.autodiff import Tensor, Weights
 from refparse.nn.layers import NO_DROPOUT, Dropout, affine, affine_weights, glorot, normal, relu, take_rows
 from refparse.transitions.arc_eager import NO_LABEL, Actions, GoldTree
-
-LABELLED_TOGETHER = 128  # tokens
 
 
 @dataclass(frozen=True)
@@ -70,16 +68,16 @@ class BiaffineScorer(BlstmReader, Crf):
     # One member's layers. Each takes that member's weights, and x[token, unit], its BLSTM's output.
 
     def _roles(self, weights: Weights, kind: str, x: Tensor, dropout: Dropout) -> tuple[Tensor, Tensor]:
-        """Each token as a head, and as a dependent already through the biaffine map: a score is their dot."""
+        """Each token as a head, and as a dependent. Both are indexed [token, unit]."""
         as_head = dropout(relu(affine(weights, f"{kind}_head", x)))
         as_dependent = dropout(relu(affine(weights, f"{kind}_dependent", x)))
-        return as_head, affine(weights, kind, as_dependent)
+        return as_head, as_dependent
 
     def _arc_scores(self, weights: Weights, x: Tensor, padded: np.ndarray, dropout: Dropout) -> Tensor:
         """f[head, dependent, sentence]. What lies past a sentence's end means nothing."""
         as_head, as_dependent = self._roles(weights, "arc", x, dropout)
         heads = take_rows(as_head, index=padded.T)  # [sentence, position, unit]
-        dependents = take_rows(as_dependent, index=padded.T)
+        dependents = take_rows(affine(weights, "arc", as_dependent), index=padded.T)
         biaffine = anp.transpose(heads @ anp.swapaxes(dependents, 1, 2), (1, 2, 0))
         return biaffine + self._distance_scores(weights, x, padded) + self._pair_scores(weights, x, padded)
 
@@ -104,37 +102,35 @@ class BiaffineScorer(BlstmReader, Crf):
         cells = rows * (2 * limit + 1) + distance[..., None]
         return anp.sum(take_rows(table.reshape((-1, 1)), index=cells), axis=(0, 4))
 
-    def _label_roles(self, weights: Weights, x: Tensor, dropout: Dropout) -> tuple[Tensor, Tensor]:
-        """Indexed [token, unit] and [token, label, unit]. A head's last unit is 1, which gives a bias."""
+    def _label_logits(self, weights: Weights, x: Tensor, head_token: np.ndarray, dropout: Dropout) -> Tensor:
+        """For the arc into each token from its `head_token`, indexed [token, label]."""
         as_head, as_dependent = self._roles(weights, "label", x, dropout)
-        as_head = anp.concatenate([as_head, np.ones((len(x), 1), x.dtype)], axis=1)
-        return as_head, as_dependent.reshape((len(x), -1, self.label + 1))
+        heads = take_rows(_with_bias_unit(as_head), index=head_token)  # [token, unit]
+        dependents = affine(weights, "label", as_dependent).reshape((len(x), -1, self.label + 1))
+        return (dependents @ heads[..., None]).reshape((len(x), -1))
+
+    def _label_layer(self, weights: Weights, x: np.ndarray) -> LabelLayer:
+        """The layer of `_label_logits`, in the form in which parsing applies it to every arc."""
+        as_head, as_dependent = self._roles(weights, "label", x, NO_DROPOUT)
+        units = self.label + 1
+        matrix = np.concatenate([weights["label.matrix"], weights["label.bias"]])  # the bias is its last row
+        matrix = matrix.reshape(units, -1, units)  # [the dependent's unit, label, the head's unit]
+        labels_last = matrix.swapaxes(1, 2).copy()  # else each product with it would make a copy
+        return LabelLayer(_with_bias_unit(as_head), _with_bias_unit(as_dependent), labels_last)
 
     # The whole committee.
 
     def scored(self, weights: Weights, inputs: Inputs, actions: Actions) -> Scored:
         members = [(own, self.encoded(own, inputs)) for own in self._weights_of_members(weights)]
         f = np.mean([self._arc_scores(own, x, inputs.padded, NO_DROPOUT) for own, x in members], axis=0)
+        tables = label_tables([self._label_layer(own, x) for own, x in members], inputs, actions)
         scores = [
             Scores(f[: len(labels), : len(labels), row].astype(np.float64), labels, best_label_terms)
-            for row, (labels, best_label_terms) in enumerate(self._label_scores(members, inputs, actions))
+            for row, (labels, best_label_terms) in enumerate(tables)
         ]
         votes = [self.logits_from_context(own, x) for own, x in members]
         columns = {name: np.sum([vote[name] for vote in votes], axis=0) for name in votes[0]}
         return Scored(scores, columns)
-
-    def _label_scores(
-        self, members: Sequence[tuple[Weights, np.ndarray]], inputs: Inputs, actions: Actions
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each sentence, log P(label | arc) as [head, dependent, label], and each arc's largest."""
-        # Every token has a vector for every label. A few sentences' fit in the processor's cache.
-        for group in _groups_of_sentences(inputs):
-            start = inputs.roots[group[0]]
-            tokens = slice(start, start + inputs.sizes[group].sum())
-            roles = [self._label_roles(own, x[tokens], NO_DROPOUT) for own, x in members]
-            for first, size in zip(inputs.roots[group] - start, inputs.sizes[group]):
-                own_roles = [(head[first : first + size], of[first : first + size]) for head, of in roles]
-                yield _label_log_probabilities(own_roles, actions)
 
     def loss(
         self, weights: Weights, inputs: Inputs, gold: Sequence[GoldTree], actions: Actions, dropout: Dropout
@@ -151,35 +147,14 @@ class BiaffineScorer(BlstmReader, Crf):
             x = self.encoded(own, inputs, dropout)
             loss += self.crf_loss(self._arc_scores(own, x, inputs.padded, dropout), gold)
             loss += self.tag_loss(own, inputs, x)
-            as_head, as_dependent = self._label_roles(own, x, dropout)
-            logits = as_dependent @ take_rows(as_head, index=head_token)[..., None]
-            loss += layers.set_loss(logits.reshape(is_legal.shape), legal=is_legal, correct=is_correct)
+            logits = self._label_logits(own, x, head_token, dropout)
+            loss += layers.set_loss(logits, legal=is_legal, correct=is_correct)
         return loss / self.members
 
 
-def _groups_of_sentences(inputs: Inputs) -> list[np.ndarray]:
-    """The numbers of neighbouring sentences, with about LABELLED_TOGETHER tokens in each group."""
-    group_of = inputs.roots // LABELLED_TOGETHER
-    return np.split(np.arange(len(group_of)), np.flatnonzero(np.diff(group_of)) + 1)
-
-
-def _label_log_probabilities(
-    roles: Sequence[tuple[np.ndarray, np.ndarray]], actions: Actions
-) -> tuple[np.ndarray, np.ndarray]:
-    """The log-softmax of the members' mean logits, from their `_label_roles` in one sentence.
-
-    It is written out because its normaliser also gives the term of each arc's likeliest label.
-    """
-    size, units = roles[0][0].shape
-    votes = ((head / len(roles)) @ dependent.reshape(-1, units).T for head, dependent in roles)
-    logits = reduce(np.add, votes).reshape(size, size, -1)  # [head, dependent, label]
-    under_root, under_word = actions.labels_under(np.array([True, False]))
-    logits[ROOT][:, ~under_root] = -np.inf
-    logits[ROOT + 1 :, :, ~under_word] = -np.inf
-    logits -= logits.max(axis=2, keepdims=True)
-    log_z = np.log(np.exp(logits) @ np.ones(logits.shape[2], logits.dtype))  # a product sums fastest
-    logits -= log_z[..., None]
-    return logits, -log_z
+def _with_bias_unit(x: Tensor) -> Tensor:
+    """`x[token, unit]` with one more unit, which is always 1."""
+    return anp.concatenate([x, np.ones((len(x), 1), x.dtype)], axis=1)
 
 
 def _arc_of_each_token(gold: Sequence[GoldTree]) -> tuple[np.ndarray, np.ndarray]:

@@ -21,8 +21,8 @@ def em_build_weights(rng: Generator, vocabulary: Vocabulary, word: int, tag: int
 
 def word_embeddings(weights: Weights, inputs: Inputs) -> Tensor:
     """E_w(x) for each token: its row of the table, or the sum of its spelling features' rows."""
-    rows = take_rows(weights[WORD_TABLE], index=inputs.words)
-    return rows if inputs.words.ndim == 1 else anp.sum(rows, axis=1)
+    rows = take_rows(weights[WORD_TABLE], index=inputs.words.T)  # NumPy sums fastest over the first axis
+    return rows if inputs.words.ndim == 1 else anp.sum(rows, axis=0)
 
 
 def em_build(weights: Weights, inputs: Inputs, dropout: Dropout) -> Tensor:
