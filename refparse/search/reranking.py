@@ -71,11 +71,11 @@ def label_preferences(log_p: np.ndarray, rewards: Rewards | None, beta: float) -
 def candidates(actions: Actions, log_p: np.ndarray, rewards: Rewards | None, beta: float) -> Candidates:
     """Gives each move its best label, so that the four moves can compete. `log_p` is [row, action]."""
     preferences = label_preferences(log_p, rewards, beta)
-    by_move = np.where(actions.of_move, preferences[:, None], -np.inf)  # [row, move, action]
-    best = by_move.argmax(axis=2)
-    is_legal = by_move.max(axis=2) > -np.inf
+    by_move = [of_move.start + preferences[:, of_move].argmax(axis=1) for of_move in actions.slice_of_move]
+    best = np.array(by_move).T  # [row, move]
 
     rows = np.arange(len(log_p))[:, None]
+    is_legal = preferences[rows, best] > -np.inf
     best_log_p = np.where(is_legal, log_p[rows, best], -np.inf)
     if rewards is None:
         return Candidates(best, best_log_p, None)

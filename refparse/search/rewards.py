@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refparse.charts.eisner import pad
 from refparse.charts.scores import Scores
 from refparse.charts.semirings import Semiring
 from refparse.transitions.arc_eager import LEFT_ARC, RIGHT_ARC, Actions, StateBatch
@@ -44,36 +45,36 @@ class LabelledRewards:
         self.engine = (ENGINES | PRINTED_ENGINES)[engine](matrices, self.states, semiring)
         self.spent = np.zeros(len(scores))  # [row]: the label terms of the arcs that are built
 
-        # The tables of labels number the arcs of all the sentences, end to end.
-        arcs = (self.states.lengths + 1) ** 2
-        self.first_arc = np.cumsum(arcs) - arcs  # [row]
-        tables = [each.labels.reshape(each.arcs.size, -1) for each in scores if each.labels is not None]
-        self.has_labels = bool(tables)
-        if self.has_labels:
-            self.label_scores = np.concatenate(tables)  # [arc, label]
-            self.label_sums = np.concatenate([each.over_labels(semiring).ravel() for each in scores])  # [arc]
+        self.sentences = self.states.rows  # [row]: its place in these tables, which a beam's rows share
+        self.label_scores = [each.labels for each in scores if each.labels is not None]
+        if self.label_scores:
+            self.label_sums, _ = pad([each.over_labels(semiring) for each in scores], zero=0)
 
     def _label_terms(self, rows: np.ndarray, heads: np.ndarray, dependents: np.ndarray) -> np.ndarray:
         """Of one arc in each row, indexed [row, label]."""
-        arcs = self.first_arc[rows] + heads * (self.states.lengths[rows] + 1) + dependents
-        return self.label_scores[arcs] - self.label_sums[arcs, None]
+        sentences = self.sentences[rows]
+        # Few of the arcs are ever looked up, and joining the tables in one array would double their memory.
+        tables = [self.label_scores[sentence] for sentence in sentences.tolist()]
+        arcs = zip(heads.tolist(), dependents.tolist())
+        scores = np.array([table[arc] for table, arc in zip(tables, arcs)])
+        return scores - self.label_sums[heads, dependents, sentences, None]
 
     def rewards(self, rows: np.ndarray) -> Rewards:
         of_moves = self.engine.rewards()[rows] + self.spent[rows, None]
-        if not self.has_labels:
+        if not self.label_scores:
             return Rewards(of_moves, None)
         s = self.states.top[rows]
         b = self.states.front[rows]
         terms = np.zeros((len(rows), len(self.actions)))
-        terms[:, self.actions.of_move[LEFT_ARC]] = self._label_terms(rows, heads=b, dependents=s)
-        terms[:, self.actions.of_move[RIGHT_ARC]] = self._label_terms(rows, heads=s, dependents=b)
+        terms[:, self.actions.slice_of_move[LEFT_ARC]] = self._label_terms(rows, heads=b, dependents=s)
+        terms[:, self.actions.slice_of_move[RIGHT_ARC]] = self._label_terms(rows, heads=s, dependents=b)
         return Rewards(of_moves, terms)
 
     def follow(self, moves: np.ndarray, labels: np.ndarray) -> None:
         """Takes a move in every row. `labels` are those of the arcs that the moves build."""
         step = self.states.apply(moves)
         self.engine.advance(step)
-        if self.has_labels:
+        if self.label_scores and step.attached.size:
             terms = self._label_terms(step.attached, step.heads, step.dependents)
             self.spent[step.attached] += terms[np.arange(len(labels)), labels]
 
@@ -83,5 +84,5 @@ class LabelledRewards:
         taken.states = self.states.take(rows)
         taken.engine = self.engine.take(rows, taken.states)
         taken.spent = self.spent[rows]
-        taken.first_arc = self.first_arc[rows]
+        taken.sentences = self.sentences[rows]
         return taken

@@ -141,6 +141,9 @@ class Actions:
         self.move = np.concatenate([[SHIFT, REDUCE], np.repeat([LEFT_ARC, RIGHT_ARC], len(labels))])
         self.label = np.concatenate([[NO_LABEL, NO_LABEL], labels, labels])
         self.of_move = self.move == np.array(MOVES)[:, None]  # [move, action]
+        # Each move's actions are numbered consecutively. A slice picks them out with no copying.
+        numbers_of_move = [np.flatnonzero(is_of_move) for is_of_move in self.of_move]
+        self.slice_of_move = [slice(numbers[0], numbers[-1] + 1) for numbers in numbers_of_move]
         self._under_root = under_root
         self._under_word = under_word
         # Whether each action's label fits its head. Only Right-Arc's head can be ROOT.
