@@ -10,6 +10,8 @@ _PLAIN_FORMS = str.maketrans(_APOSTROPHES | _QUOTES | _UNSEEN | _HYPHENS | {"…
 
 
 def with_plain_marks(text: str) -> str:
+    if text.isascii():  # as most words are, and this is far quicker to find out
+        return text
     return text.translate(_PLAIN_FORMS) or text
 
 

@@ -44,7 +44,7 @@ def sentences_of(tokens: Iterable[FoundToken], source: str, longest: int) -> Ite
             yield with_final_stop(held)
             held = []
             words = 0
-        if found.token.ends_paragraph:
+        if has_warned and found.token.ends_paragraph:  # which is too slow to ask of every token
             has_warned = False
 
 
@@ -78,7 +78,8 @@ def with_final_stop(sentence: list[FoundToken]) -> list[Token]:
 def _with_rules(tokens: Iterable[FoundToken]) -> Iterator[FoundToken]:
     for found, following in pairwise(chain(tokens, [None])):
         assert found
-        yield found._replace(log_odds=_log_odds(found, following.token) if following else CERTAIN)
+        log_odds = _log_odds(found, following.token) if following else CERTAIN
+        yield FoundToken(found.token, found.last_piece, log_odds)
 
 
 def _log_odds(found: FoundToken, following: Token) -> float:

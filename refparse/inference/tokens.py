@@ -118,7 +118,10 @@ def _token_of(words: list[list[Piece]]) -> Token:
 
 
 def _text_of(pieces: list[Piece]) -> str:
-    return "".join(piece.text + piece.spaces for piece in pieces[:-1]) + pieces[-1].text
+    text = pieces[0].text
+    for before, piece in pairwise(pieces):
+        text += before.spaces + piece.text
+    return text
 
 
 def _spelled_out(tokenizer: Tokenizer, token: Token) -> Token:

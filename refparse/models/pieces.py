@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 from refparse.corpus.abbreviations import ABBREVIATION
 from refparse.corpus.addresses import address_pattern
@@ -46,9 +45,11 @@ class Piece:
 def _pattern(cuts_anywhere: bool) -> re.Pattern[str]:
     # Where no space ends an address, a letter of another script must.
     address_letters = r"A-Za-z0-9_\xc0-\u024f" if cuts_anywhere else r"\w"
+    # Most words are letters and then a space. The two long patterns need punctuation, so they pass those by.
+    unless_plain_word = r"(?![A-Za-z]{1,40}+\s)"  # the limit keeps the time linear in the text
     kinds = {
-        "address": address_pattern(address_letters + _MARK),
-        "abbreviation": ABBREVIATION,
+        "address": rf"{unless_plain_word}(?:{address_pattern(address_letters + _MARK)})",
+        "abbreviation": unless_plain_word + ABBREVIATION,
         "ellipsis": r"[.…]{2,}|…",
         "dash": r"-{2,}|[—―]+",
     }
@@ -79,14 +80,17 @@ def _spans(line: str, cuts_anywhere: bool, seams: Container[str]) -> Iterator[tu
     is_composed = unicodedata.is_normalized("NFC", line)
     for match in _pattern(cuts_anywhere).finditer(marked):
         kind = str(match.lastgroup)
-        first, last = match.span()
-        inside = range(first + 1, last) if kind == "letters" else ()
-        if is_composed:
-            cuts = [cut for cut in inside if marked[cut - 1 : cut + 2].lower() in seams]
-        else:
-            cuts = [cut for cut in inside if marked[cut] != _MARK and _composed_seam(line, cut) in seams]
-        for start, end in pairwise([first, *cuts, last]):
-            yield kind, start, end
+        start, end = match.span()
+        places_to_cut = range(start + 1, end) if kind == "letters" else ()
+        for cut in places_to_cut:
+            if is_composed:
+                is_seam = marked[cut - 1 : cut + 2].lower() in seams
+            else:
+                is_seam = marked[cut] != _MARK and _composed_seam(line, cut) in seams
+            if is_seam:
+                yield kind, start, cut
+                start = cut
+        yield kind, start, end  # what is left after the last cut
 
 
 def _composed_seam(line: str, cut: int) -> str:

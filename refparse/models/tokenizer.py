@@ -13,7 +13,7 @@ from refparse.corpus.sentences import Analysis
 from refparse.corpus.typography import with_plain_marks
 from refparse.models.pieces import WHOLE_WORDS, Piece, pieces_of
 from refparse.models.tagger import Tagger
-from refparse.models.vocabulary import Vocabulary, spelling_features
+from refparse.models.vocabulary import WORDS_REMEMBERED, Spelling, Vocabulary, spelling_features
 from refparse.nn.autodiff import Weights
 
 # What a piece may end. A token is what is written as one, and may be several words, as `don't` is.
@@ -106,37 +106,38 @@ def windows_of(pieces: Iterable[Piece]) -> Iterator[Window]:
             start = MARGIN
 
 
-class _Spelling(NamedTuple):
+class _Reading(NamedTuple):
+    """What the features need to know of one piece."""
+
     word: str
     shape: str
-    last_two: str
-    last_three: str
+    space: str  # after it
+    own_features: Spelling
 
 
-@lru_cache(20_000)
-def _spelling_of(text: str) -> _Spelling:
+@lru_cache(WORDS_REMEMBERED)
+def _analysed(reading: str) -> _Reading:
+    text = reading.rstrip()
+    space = reading[len(text) :]
     word, shape, *_, last_two, last_three, _ = spelling_features(text)
-    return _Spelling(word, shape, last_two, last_three)
+    size = min(len(word), 7)
+    return _Reading(word, shape, space, (word, last_two, last_three, f"{size}{shape}{space}"))
 
 
 class _PieceVocabulary(Vocabulary):
     pairs_across_spaces = False
 
-    def spelling(self, words: Sequence[str]) -> list[Sequence[str]]:
+    def spelling(self, words: Sequence[str]) -> list[Spelling]:
         """The features of each piece's reading: its own spelling, and how it meets the next two."""
-        spellings = [_spelling_of(reading.rstrip()) for reading in (*words, "", "")]
-        features: list[Sequence[str]] = []
-        for reading, own, second, third in zip(words, spellings, spellings[1:], spellings[2:]):
-            space = reading[len(reading.rstrip()) :]
-            size = min(len(own.word), 7)
-            pair = ""
-            after_pair = ""
-            if not space or self.pairs_across_spaces:
-                pair = own.word + space + second.word
-                after_pair = third.shape[:3]
-            alone = [own.word, own.last_two, own.last_three, f"{size}{own.shape}{space}"]
-            together = [f"{own.shape}{space}{second.shape}", f"+{pair}", f"+{pair}:{after_pair}"]
-            features.append(alone + together)
+        readings = [_analysed(reading) for reading in (*words, "", "")]
+        features: list[Spelling] = []
+        for (word, shape, space, own_features), second, third in zip(readings, readings[1:], readings[2:]):
+            shapes = shape + space + second.shape
+            if space and not self.pairs_across_spaces:
+                features.append((*own_features, shapes, "+", "+:"))  # as for an empty pair
+            else:
+                pair = word + space + second.word
+                features.append((*own_features, shapes, f"+{pair}", f"+{pair}:{third.shape[:3]}"))
         return features
 
 

@@ -29,6 +29,8 @@ WORDS_REMEMBERED = 20_000  # whose spelling features are not worked out afresh f
 _DIGIT = re.compile(r"\d")
 _REPEAT = re.compile(r"(.)\1+")
 
+Spelling = tuple[str, ...]  # the features of one word
+
 
 class Tokens(NamedTuple):
     """One sentence, as rows of the networks' tables. ROOT is token 0."""
@@ -81,7 +83,9 @@ class Inputs(NamedTuple):
 
     def by_sentence(self, of_tokens: np.ndarray) -> list[list[Any]]:
         """Each sentence's words' share of a value for each token."""
-        return [each[1:].tolist() for each in np.split(of_tokens, self.roots[1:])]
+        values = of_tokens.tolist()
+        places = zip(self.roots.tolist(), self.sizes.tolist())
+        return [values[root + 1 : root + size] for root, size in places]
 
 
 def normalised(word: str) -> str:
@@ -89,7 +93,7 @@ def normalised(word: str) -> str:
 
 
 @lru_cache(WORDS_REMEMBERED)
-def spelling_features(word: str) -> Sequence[str]:
+def spelling_features(word: str) -> Spelling:
     """A word as itself, its shape, and its ends."""
     plain = normalised(word)
     shape = _REPEAT.sub(r"\1\1", "".join(map(_shape_of, word)))
@@ -128,6 +132,24 @@ def _labels_by_head(arcs: Iterable[tuple[int, str]]) -> tuple[list[str], list[st
     if under_word[root_labels[0]] <= under_root[root_labels[0]]:
         word_labels.discard(root_labels[0])
     return root_labels, sorted(word_labels) or [PLAIN_LABEL]
+
+
+class _RowsOfSpelling(dict[Spelling, np.ndarray]):
+    """The rows of a word's features. It remembers them, since most words of a text have come before."""
+
+    def __init__(self, row_of_feature: dict[str, int]) -> None:
+        self.row_of_feature = row_of_feature
+
+    def __missing__(self, spelling: Spelling) -> np.ndarray:
+        if len(self) >= WORDS_REMEMBERED:
+            self.clear()
+        rows = np.array([self.row_of_feature.get(feature, UNKNOWN_ROW) for feature in spelling], np.int32)
+        self[spelling] = rows
+        return rows
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, int]]]:
+        """A pickle of a parser must not hold the words that it has parsed, so a copy starts empty."""
+        return type(self), (self.row_of_feature,)
 
 
 @dataclass
@@ -187,6 +209,10 @@ class Vocabulary:
             for name in ("words", "features", "tags", "feats", "lemmas", "pretrained")
         }
 
+    @cached_property
+    def _rows_of_spelling(self) -> _RowsOfSpelling:
+        return _RowsOfSpelling(self._rows["features"])
+
     def can_predict(self, column: str) -> bool:
         """Whether a network that learned the "tags", "feats" or "lemmas" had any to learn from."""
         return column not in self.lacks and any(cell != EMPTY for cell in getattr(self, column))
@@ -194,7 +220,7 @@ class Vocabulary:
     def knows(self, word: str) -> bool:
         return normalised(composed(word)) in self._rows["words"]
 
-    def spelling(self, words: Sequence[str]) -> list[Sequence[str]]:
+    def spelling(self, words: Sequence[str]) -> list[Spelling]:
         return list(map(spelling_features, words))
 
     def tokens(self, sentence: Analysis, spelling: bool = False) -> Tokens:
@@ -215,8 +241,7 @@ class Vocabulary:
         return _after_root(rows.get(normalised(word), UNKNOWN_ROW) for word in words)
 
     def _feature_rows(self, words: list[str]) -> np.ndarray:
-        rows = self._rows["features"]
-        of_words = [[rows.get(feature, UNKNOWN_ROW) for feature in each] for each in self.spelling(words)]
+        of_words = [self._rows_of_spelling[spelling] for spelling in self.spelling(words)]
         of_root = [ROOT_ROW] * len(of_words[0])
         return np.array([of_root, *of_words], np.int32)
 
@@ -224,18 +249,20 @@ class Vocabulary:
         """Of the "tags" or the "feats". If the sentence lacks that column, all are unknown."""
         cells = getattr(sentence, column)
         if not cells:
-            return _after_root([UNKNOWN_ROW] * len(sentence.words))
+            return _all_unknown(len(sentence.words))
         rows = self._rows[column]
         return _after_root(rows.get(composed(cell), UNKNOWN_ROW) for cell in cells)
 
     def _lemma_rows(self, words: list[str], lemmas: Sequence[str]) -> np.ndarray:
         if not (lemmas and self.lemmas):
-            return _after_root([UNKNOWN_ROW] * len(words))
+            return _all_unknown(len(words))
         rows = self._rows["lemmas"]
         names = map(rule_name, words, map(composed, lemmas))
         return _after_root(rows.get(name, UNKNOWN_ROW) for name in names)
 
     def _pretrained_rows(self, words: list[str]) -> np.ndarray:
+        if not self.pretrained:
+            return _all_unknown(len(words))
         rows = self._rows["pretrained"]
         return _after_root(rows.get(word) or rows.get(word.lower(), UNKNOWN_ROW) for word in words)
 
@@ -274,18 +301,25 @@ def _after_root(rows: Iterable[int]) -> np.ndarray:
     return np.array([ROOT_ROW, *rows], np.int32)
 
 
+def _all_unknown(words: int) -> np.ndarray:
+    return _after_root([UNKNOWN_ROW] * words)
+
+
 def _has_letters(word: str) -> bool:
     return any(map(str.isalpha, word))
 
 
 def warn_of_unknowns(vocabulary: Vocabulary, sentences: Sequence[Analysis]) -> bool:
     """Warns when the input is not what the model was trained for. Returns whether it did."""
+    counts = Counter(word for each in sentences for word in each.words)
     # Punctuation and numbers are common to all languages, so they say nothing.
-    words = [word for each in sentences for word in each.words if _has_letters(word)]
+    words = [word for word in counts if _has_letters(word)]
     unknown_words = [word for word in words if not vocabulary.knows(word)]
+    total = sum(counts[word] for word in words)
+    unknown = sum(counts[word] for word in unknown_words)
     # A small treebank leaves many words of its own language unknown. The limit is halfway from there to all.
-    words_are_strange = len(unknown_words) > len(words) * (1 + vocabulary.unknown_share) / 2
-    if len(words) < FEWEST_WORDS and any(f"p1 {normalised(w)[0]}" in vocabulary.features for w in words):
+    words_are_strange = unknown > total * (1 + vocabulary.unknown_share) / 2
+    if total < FEWEST_WORDS and any(f"p1 {normalised(w)[0]}" in vocabulary.features for w in words):
         words_are_strange = False
 
     tags = [tag for each in sentences for tag in each.tags]

@@ -85,7 +85,7 @@ def test_windows_overlap_by_two_margins_and_end_with_a_sentence(monkeypatch):
 
 def test_a_piece_s_features_see_the_next_two():
     joined, spaced, _ = Tokenizer().vocabulary.spelling(["Abcdefg", "- ", "Xy"])
-    assert joined == [
+    assert list(joined) == [
         "w abcdefg",
         "s2 fg",
         "s3 efg",
@@ -94,5 +94,5 @@ def test_a_piece_s_features_see_the_next_two():
         "+w abcdefgw -",
         "+w abcdefgw -:c A",
     ]
-    assert spaced[3:] == ["3c - ", "c - c Aa", "+", "+:"]
+    assert spaced[3:] == ("3c - ", "c - c Aa", "+", "+:")
     assert Tokenizer(spaces_in_words=True).vocabulary.spelling(["a ", "b"])[0][-2] == "+w a w b"

@@ -1,7 +1,10 @@
+import pickle
+
 import numpy as np
 import pytest
 
 from refparse.corpus.sentences import Analysis
+from refparse.models import vocabulary
 from refparse.models.lemma_rules import LemmaRule, rule_name
 from refparse.models.privacy import storable
 from refparse.models.vocabulary import Vocabulary, spelling_features, warn_of_unknowns
@@ -67,3 +70,19 @@ def test_input_is_strange_if_most_of_it_is_unknown(caplog, words, tags, named):
 def test_a_lemma_s_rule_changes_the_least_and_never_leaves_nothing():
     assert [rule_name("Cats", lemma) for lemma in ("cat", "Cats", "_")] == ["lower\ts\t", "same\t\t", "_"]
     assert [LemmaRule("lower", "s", "").lemma(word) for word in ("As", "s", "a")] == ["a", None, None]
+
+
+def test_few_spellings_are_remembered_and_a_forgotten_one_has_the_same_rows(monkeypatch):
+    monkeypatch.setattr(vocabulary, "WORDS_REMEMBERED", 2)
+    known = Vocabulary([], ["w a", "w b", "w c"], [], [], [])
+    tokens = known.tokens(Analysis(list("abacdab")), spelling=True)
+    assert tokens.words[:, 0].tolist() == [1, 2, 3, 2, 4, 0, 2, 3]
+    assert len(known._rows_of_spelling) <= 2
+
+
+def test_a_pickle_holds_no_word_that_was_only_read():
+    known = Vocabulary([], ["w a"], [], [], [])
+    known.tokens(Analysis(["zyzzyva"]), spelling=True)
+    pickled = pickle.dumps(known)
+    assert b"zyzzyva" not in pickled
+    assert pickle.loads(pickled).tokens(Analysis(["a"]), spelling=True).words[1, 0] == 2
