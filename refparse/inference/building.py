@@ -19,6 +19,7 @@ from refparse.models.duan.window_parser import WindowParser
 from refparse.models.model import Model
 from refparse.models.network import Trained
 from refparse.models.systems import ARC_CHECK, LABELLER, SCORER, SYSTEMS, TAGGER, is_reranked
+from refparse.models.zhou.embedding import WORD_TABLE
 from refparse.models.zhou.stack_parser import StackParser
 from refparse.runtime.errors import InputError, log
 from refparse.search.mixing import GREEDY, Mixing
@@ -51,7 +52,8 @@ def build(model: Model, request: Request) -> Pipeline:
     elif kind != built_kind:
         decoder = WithCrossingArcs(decoder, kind)
     if request.confidence:
-        decoder = WithConfidences(decoder, kind)
+        precision = model.networks[SCORER].weights[WORD_TABLE].dtype
+        decoder = WithConfidences(decoder, kind, precision)
     return Pipeline(model, request, system, mixing, tagger, scorer, parser, builder, decoder)
 
 

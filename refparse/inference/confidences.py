@@ -17,12 +17,13 @@ class WithConfidences:
 
     inner: Decoder
     usual: TreeKind
+    precision: np.dtype  # the scorer's own: more digits would mean nothing, and can take longer
 
     def __call__(self, batch: Batch) -> list[Analysis]:
         parses = self.inner(batch)
         sets = tree_sets(batch.sentences, self.usual)
         for kind, rows in rows_of_each_kind(sets).items():
-            masked = [batch.scores[row].arcs + sets[row].mask for row in rows]
+            masked = [np.add(batch.scores[row].arcs, sets[row].mask, dtype=self.precision) for row in rows]
             of_rows = marginals(masked, single_root=kind.single_root, projective=kind.projective)
             for row, of_arcs in zip(rows, of_rows):
                 parses[row] = _with_confidences(parses[row], of_arcs)

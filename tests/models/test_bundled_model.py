@@ -7,6 +7,9 @@ import pytest
 
 import refparse
 from refparse.bundle import ENGLISH
+from refparse.corpus.sentences import Analysis
+from refparse.inference.building import build
+from refparse.inference.request import Request
 from refparse.models.model import load_model, save_model
 from refparse.parse import main
 
@@ -25,6 +28,15 @@ def test_it_scores_what_its_card_says(shared, tmp_path, tags, floor):
     )
     assert scores[:2] == pytest.approx([float(cell) for cell in row.split("|")[2:4]], abs=0.05)
     assert scores.las >= floor
+
+
+def test_its_confidences_in_a_long_sentence_are_the_marginals_to_more_digits_than_are_written():
+    words = 12 * ["She", "saw", "the", "man", "with", "a", "telescope", ",", "and", "he", "left"]
+    pipeline = build(load_model(ENGLISH), Request(system="scorer", confidence=True))
+    batch = pipeline.scored([Analysis(words)])
+    (parse,) = pipeline.decoder(batch)
+    in_float64 = refparse.marginals(batch.scores[0].arcs)[parse.heads, range(1, len(words) + 1)]
+    assert parse.confidences == pytest.approx(in_float64, abs=1e-5)
 
 
 def test_it_is_the_default_unless_a_model_was_trained_here(command, sample_model, tmp_path, monkeypatch):
