@@ -7,9 +7,11 @@ from tiny_models import BEST
 
 from refparse import InputError
 from refparse.corpus.sentences import Analysis
+from refparse.models.best.scorer import BiaffineScorer
 from refparse.models.duan.pair_svm import Examples
 from refparse.models.systems import READINGS
 from refparse.models.vocabulary import Vocabulary
+from refparse.models.zhou.scorer import Scorer
 from refparse.training import beta_search, epoch, svm
 from refparse.training.beta_search import Trial
 from refparse.training.plan import make_plan
@@ -87,12 +89,28 @@ def test_an_option_that_would_do_nothing_is_refused(given):
         make_plan(given, resumed=None)
 
 
+def model_after_trials(monkeypatch, trials, scorer):
+    monkeypatch.setattr(beta_search, "_trials", lambda task, state: trials)
+    networks = {"scorer": SimpleNamespace(network=scorer)}
+    model = SimpleNamespace(networks=networks, mixings={}, beam_mixings={}, betas={})
+    beta_search.choose_mixing(SimpleNamespace(name="ch", model=model), None)
+    return model
+
+
+@pytest.mark.parametrize(("scorer", "beta"), [(Scorer(), 1), (BiaffineScorer(), 0.5)])
+def test_las_chooses_beta_only_where_the_scorer_has_labels(monkeypatch, scorer, beta):
+    trials = [
+        Trial("log", 0.2, uas=88, las=86),
+        Trial("log", 0.5, uas=89, las=86),
+        Trial("log", 1, uas=90, las=85),
+    ]
+    assert model_after_trials(monkeypatch, trials, scorer).mixings["ch"] == ("log", beta)
+
+
 @pytest.mark.parametrize("end", [0, 1])
 def test_either_end_of_beta_serves_every_reading_that_does_worse(monkeypatch, end):
     inner = [Trial(reading, 0.5, 90 if reading == "raw" else 70, 0) for reading in READINGS]
-    monkeypatch.setattr(beta_search, "_trials", lambda task, state: [*inner, Trial("log", end, 80, 0)])
-    model = SimpleNamespace(mixings={}, beam_mixings={}, betas={})
-    beta_search.choose_mixing(SimpleNamespace(name="ch", model=model), None)
+    model = model_after_trials(monkeypatch, [*inner, Trial("log", end, 80, 0)], Scorer())
     assert model.betas["ch"] == {"raw": 0.5, "softmax": end, "log": end, "log-sum": end}
     assert (model.mixings["ch"], model.beam_mixings["ch"]) == (("raw", 0.5), ("log", end))
 
