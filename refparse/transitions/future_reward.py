@@ -30,23 +30,26 @@ class CubicRewards:
         f, lengths = pad(matrices, zero)
         chart = eisner(f, semiring, single_root=False)  # only spans without ROOT are read
         self.f = np.pad(f, ((0, 1), (0, 1), (0, 0)), constant_values=zero)
-        # Spans over i..j, indexed [i, j, sentence]: headed at i; headed at j; and holding the arc j → i.
-        self.R, self.L, self.IL = np.full((3, *self.f.shape), zero, f.dtype)
+        # C[h, e, sentence] are the complete spans. I[h, d, sentence] are the incomplete ones, for d < h.
+        self.C, self.I = np.full((2, *self.f.shape), zero, f.dtype)
         i, j = np.triu_indices(len(f))
-        self.R[i, j] = chart.right_from[j - i, i]
-        self.L[i, j] = chart.left_from[j - i, i]
-        self.IL[i, j] = chart.arc_left_to[j - i, j]
+        self.C[i, j] = chart.right_from[j - i, i]
+        self.C[j, i] = chart.left_from[j - i, i]
+        self.I[j, i] = chart.arc_left_to[j - i, j]
         self.V, self.W = np.full((2, *self.f.shape), zero, f.dtype)  # [depth, position, sentence]
         self.built = np.full(len(lengths), one, f.dtype)  # the product over Σ
-        self.sentences = states.rows  # each row's place in f, R, L and IL, which a beam's rows share
+        self.sentences = states.rows  # each row's place in f, C and I, which a beam's rows share
 
         self.finished = np.full(self.f.shape[1:], zero, f.dtype)  # V of a ROOT that takes no more children
         self.finished[lengths + 1, states.rows] = one
         if states.single_root:  # ROOT's one child must cover the rest of the sentence
-            self.W[0] = self.R[:, lengths, states.rows]
-            self.V[0] = total(times(self.L.swapaxes(0, 1), times(self.f[ROOT], self.W[0])[:, None]))
+            self.W[0] = self.C[:, lengths, states.rows]
+            via_child = times(self.f[ROOT], self.W[0])
+            for start in range(1, len(f)):
+                self.V[0, start] = total(times(self.C[start:, start], via_child[start:]))
         else:
-            self._fill(states.rows, self.finished.copy())
+            via = np.full_like(self.finished, zero)  # ROOT takes no head
+            self._fill(states.rows, self.finished.copy(), via)
 
     def take(self, rows: np.ndarray, states: StateBatch) -> "CubicRewards":
         """Copies of these rows, with room for one more step."""
@@ -85,22 +88,23 @@ class CubicRewards:
         self.W[depth, :, rows] = self.W[depth, :, twins]
 
     def _push(self, rows: np.ndarray, moves: np.ndarray) -> None:
-        _, _, times, _, total = self.semiring
-        # leave[j] = V'[j] if s has a head, else Σ over h ≥ j of L[j, h] f[h, s] V'[h]
-        leave = self.V[self.states.depth[rows] - 1, :, rows].T.copy()
+        """For the word s that was just pushed. After Shift, it must still find a head h in the buffer."""
+        zero, _, times, _, _ = self.semiring
+        s = self.states.top[rows]
+        below = self.V[self.states.depth[rows] - 1, :, rows].T.copy()  # V'; this layout is faster for `_fill`
+        via_head = times(self.f[:, s, self.sentences[rows]], below)  # f[h, s] V'[h]
         headless = moves[rows] == SHIFT
-        shifted = rows[headless]
-        if shifted.size:
-            s = self.states.top[shifted]
-            sentences = self.sentences[shifted]
-            later = slice(s.min() + 1, None)
-            via_head = times(self.f[later, s, sentences], leave[later, headless])
-            spans = self.L[later, later, sentences].swapaxes(0, 1)
-            leave[later, headless] = total(times(spans, via_head[:, None]))
-        self._fill(rows, leave)
+        V = np.where(headless, zero, below)
+        via = np.where(headless, via_head, zero)
+        self._fill(rows, V, via)
 
-    def _fill(self, rows: np.ndarray, V: np.ndarray) -> None:
-        """Stores V and W for the top s of each of these stacks. V comes in as `leave`."""
+    def _fill(self, rows: np.ndarray, V: np.ndarray, via: np.ndarray) -> None:
+        """Stores V and W for the top s of each of these stacks. V and via are indexed [position, row].
+
+        On entry, V[j] holds only the ways to finish in which s is popped with no further arc.
+        And via[d] holds only those in which d becomes its head.
+        The loop adds to both the ways in which s takes another child.
+        """
         zero, _, times, plus, total = self.semiring
         s = self.states.top[rows]
         depth = self.states.depth[rows]
@@ -108,17 +112,17 @@ class CubicRewards:
         first = s.min() + 1
         last = self.states.lengths[rows].max()
         words = slice(first, last + 1)  # those that any of these rows has in its buffer
-        L = self.L[words, words].take(sentences, axis=2)
-        R = self.R[words, words].take(sentences, axis=2)
+        C = self.C[words, words].take(sentences, axis=2)
         from_s = self.f[s, :, sentences].T
-        W, via_dependent = np.full((2, *V.shape), zero, V.dtype)
+        W = np.full(V.shape, zero, V.dtype)
         for j in range(last, first - 1, -1):
-            k = j - first  # where word j is in L and R
-            # W[j] = Σ over e ≥ j of R[j, e] V[e + 1]
-            W[j] = total(times(R[k, k:], V[j + 1 : last + 2]))
-            # V[j] = leave[j] + Σ over d ≥ j of L[j, d] f[s, d] W[d]
-            via_dependent[j] = times(from_s[j], W[j])
-            V[j] = plus(V[j], total(times(L[k, k:], via_dependent[j : last + 1])))
+            k = j - first  # where word j is in C
+            # W[j] = Σ over e ≥ j of C[j, e] V[e + 1]
+            W[j] = total(times(C[k, k:], V[j + 1 : last + 2]))
+            # via[j] += f[s, j] W[j]
+            via[j] = plus(via[j], times(from_s[j], W[j]))
+            # V[j] += Σ over d ≥ j of C[d, j] via[d]
+            V[j] = plus(V[j], total(times(C[k:, k], via[j : last + 1])))
         self.V[depth, :, rows] = V.T
         self.W[depth, :, rows] = W.T
 
@@ -133,7 +137,7 @@ class CubicRewards:
         has_head = states.top_has_head
         below = self.V[depth - 1, b, rows]  # V'[b]
         rest = np.empty((len(rows), len(MOVES)), self.f.dtype)  # over the arcs that are not yet built
-        rest[:, SHIFT] = total(times(self.IL[b, :, sentences].T, self.V[depth, :, rows].T))
+        rest[:, SHIFT] = total(times(self.I[:, b, sentences], self.V[depth, :, rows].T))
         rest[:, REDUCE] = np.where(has_head, below, zero)
         rest[:, LEFT_ARC] = np.where(has_head | (s == ROOT), zero, times(self.f[b, s, sentences], below))
         rest[:, RIGHT_ARC] = times(self.f[s, b, sentences], self.W[depth, b, rows])
