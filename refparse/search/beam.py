@@ -142,7 +142,7 @@ class PolicyHypotheses(Parses):
     def branch(self, parents: np.ndarray, moves: np.ndarray) -> Self:
         children = copy.copy(self)
         children.policy = self.policy.take(parents)
-        children.future = self.future.take(parents) if self.future else None
+        children.future = self.future.take(parents, children.policy.states) if self.future else None
         children.labels = self.labels[parents]
         children._action_of = self._action_of[parents]
         moving = np.flatnonzero(moves != IDLE)

@@ -93,21 +93,21 @@ class Parses:
         self.labels = np.full_like(policy.states.heads, NO_LABEL)  # [row, dependent]
         self.future: LabelledRewards | None = None
         if len(scores):
-            single_root = policy.states.single_root
-            self.future = LabelledRewards(scores, single_root, policy.actions, mixing.semiring, engine)
+            self.future = LabelledRewards(scores, policy.states, policy.actions, mixing.semiring, engine)
 
     def terms(self, rows: np.ndarray) -> tuple[np.ndarray, Rewards | None]:
         """Those of Eq. 12: log-probabilities, indexed [row, action], and rewards."""
         rewards = self.future.rewards(rows) if self.future else None
         return self.policy.log_probabilities(rows), rewards
 
-    def apply(self, rows: np.ndarray, actions: np.ndarray) -> None:
+    def apply(self, rows: np.ndarray, actions: np.ndarray) -> Step:
         step = self.policy.apply(rows, actions)
         arc_actions = actions[np.searchsorted(rows, step.attached)]
         labels = self.policy.actions.label[arc_actions]
         self.labels[step.attached, step.dependents] = labels
         if self.future:
-            self.future.follow(step.moves, labels)
+            self.future.advance(step, labels)
+        return step
 
     def tree(self, row: int) -> Decoded:
         words = slice(1, self.policy.states.lengths[row] + 1)

@@ -37,13 +37,10 @@ class StateBatch:
         shape = len(lengths), self.lengths.max() + 1
         self.stack = np.full(shape, ROOT)  # [row, height]
         self.depth = np.zeros_like(self.rows)  # where in `stack` its top is
+        self.top = np.full_like(self.rows, ROOT)  # s, which is always stack[row, depth]
         self.front = np.ones_like(self.rows)  # b
         self.heads = np.full(shape, NO_HEAD)  # [row, dependent]
         self.headless = np.zeros_like(self.rows)  # how many words on the stack have no head
-
-    @property
-    def top(self) -> np.ndarray:
-        return self.stack[self.rows, self.depth]
 
     @property
     def top_has_head(self) -> np.ndarray:
@@ -85,21 +82,23 @@ class StateBatch:
         heads = np.where(is_left, b, s)[attached]
         dependents = np.where(is_left, s, b)[attached]
         self.heads[attached, dependents] = heads
-        self.headless[is_shift] += 1
-        self.headless[is_left] -= 1
+        self.headless += is_shift
+        self.headless -= is_left
 
         pops = is_left | (moves == REDUCE)
-        self.depth[pops] -= 1
-        pushed = np.flatnonzero(is_shift | is_right)
-        self.depth[pushed] += 1
+        pushes = is_shift | is_right
+        self.depth -= pops
+        self.depth += pushes
+        pushed = np.flatnonzero(pushes)
         self.stack[pushed, self.depth[pushed]] = b[pushed]
-        self.front[pushed] += 1
+        self.top = self.stack[self.rows, self.depth]
+        self.front += pushes
         return Step(moves, pushed, attached, heads, dependents)
 
     def take(self, rows: np.ndarray) -> "StateBatch":
         """Copies of these rows' states, for a beam."""
         taken = copy.copy(self)
-        for name in ("lengths", "stack", "depth", "front", "heads", "headless"):
+        for name in ("lengths", "stack", "depth", "top", "front", "heads", "headless"):
             setattr(taken, name, getattr(self, name)[rows])
         taken.rows = np.arange(len(rows))
         return taken

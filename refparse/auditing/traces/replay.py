@@ -21,7 +21,7 @@ from refparse.inference.pipeline import Pipeline
 from refparse.runtime.errors import InputError, check_length
 from refparse.search.reranking import Parses, candidates, label_preferences
 from refparse.search.rewards import LabelledRewards, Rewards
-from refparse.transitions.arc_eager import MOVE_NAMES, NO_LABEL
+from refparse.transitions.arc_eager import MOVE_NAMES
 
 _ONLY_ROW = np.array([0])  # the replay is a batch of one
 
@@ -65,7 +65,7 @@ class SentenceReplay:
         self.step: int | None = None
         self.taken: list[int] = []  # the actions so far
         self.is_lost = False  # the trace is in a state that refparse is not in
-        self.their_scores: np.ndarray | None = None
+        self.rewards_of_their_scores: LabelledRewards | None = None  # if the trace has scores, and they pass
         self.parser_layers: ParserLayers | None = None
         # What has been found, by quantity.
         self.compared: dict[str, Measurement | None] = {}  # None for one that is not a number
@@ -83,7 +83,16 @@ class SentenceReplay:
             found[is_ignored] = expected[is_ignored]
             self._compare_numbers("scores", found, expected, lambda head, word: f"the arc {head} -> {word}")
             if "scores" not in self.differences:
-                self.their_scores = found
+                self.rewards_of_their_scores = self._rewards_of(found)
+
+    def _rewards_of(self, arc_scores: np.ndarray) -> LabelledRewards | None:
+        """They follow refparse's parse, if there is one."""
+        if self.parses is None:
+            return None
+        scores = self.batch.scores[0]._replace(arcs=arc_scores)
+        policy = self.parses.policy
+        semiring = self.pipeline.mixing.semiring
+        return LabelledRewards([scores], policy.states, policy.actions, semiring, "cubic")
 
     def _compare_layers(self, expected: Layers) -> None:
         layers = self.line.fields["layers"]
@@ -114,16 +123,6 @@ class SentenceReplay:
         """refparse's parse, which follows the trace. The scorer alone has none."""
         builder = self.pipeline.builder
         return builder.start(self.batch) if isinstance(builder, TransitionDecoder) else None
-
-    @cached_property
-    def rewards_of_their_scores(self) -> LabelledRewards | None:
-        if self.their_scores is None or self.parses is None:
-            return None
-        scores = self.batch.scores[0]._replace(arcs=self.their_scores)
-        policy = self.parses.policy
-        return LabelledRewards(
-            [scores], policy.states.single_root, policy.actions, self.pipeline.mixing.semiring, "cubic"
-        )
 
     @property
     def is_finished(self) -> bool:
@@ -260,11 +259,9 @@ class SentenceReplay:
         return self.parser_layers.step(action)
 
     def _take(self, parses: Parses, action: int) -> None:
-        parses.apply(_ONLY_ROW, np.array([action]))
+        step = parses.apply(_ONLY_ROW, np.array([action]))
         if self.rewards_of_their_scores:
-            actions = parses.policy.actions
-            labels = actions.label[[action]]
-            self.rewards_of_their_scores.follow(actions.move[[action]], labels[labels != NO_LABEL])
+            self.rewards_of_their_scores.advance(step, parses.labels[step.attached, step.dependents])
         self.taken.append(action)
 
     # Comparing
