@@ -66,8 +66,7 @@ def _tasks(pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[_Task]
         groups = batches(given, pipeline.request.width)
         if not groups:  # the chunk has only comments, which must still be written
             groups = [[]]
-        # The slowest batches start first, so that no worker is left with a long one at the end.
-        *earlier, last = reversed(groups)
+        *earlier, last = groups  # the slowest are first, so no worker is left with a long one at the end
         for rows in earlier:
             yield _Task([with_words[row] for row in rows], completes=[])
         yield _Task([with_words[row] for row in last], completes=chunk)

@@ -17,12 +17,14 @@ def keep_freed_memory() -> None:
 def batches_by_length(
     lengths: Sequence[int], max_words: float = np.inf, order: Iterable[int] | None = None, copies: int = 1
 ) -> list[list[int]]:
-    """Indices into `lengths`, in batches. `order` must be roughly shortest first, as the default is.
+    """Indices into `lengths`, in batches. Any `order` must keep sentences of about one length together.
 
+    A batch takes as many steps as its longest sentence needs, however few sentences it holds.
+    So by default the longest come first, and the batch that is left part full is a cheap one.
     `copies` is how many times over each sentence will be held, as in a beam.
     """
     if order is None:
-        order = sorted(range(len(lengths)), key=lengths.__getitem__)
+        order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     batches: list[list[int]] = []
     words = 0  # in the last batch, were this sentence to join it
     longest = 0

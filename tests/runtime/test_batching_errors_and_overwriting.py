@@ -8,9 +8,9 @@ from refparse.runtime.errors import InputError, check_length, most_words
 from refparse.runtime.overwriting import refuse_overwriting, replaces
 
 
-def test_a_batch_takes_the_shortest_sentences_up_to_its_words():
-    assert batches_by_length([3, 1, 2, 3, 9], max_words=6) == [[1, 2, 0], [3], [4]]
-    assert batches_by_length([1, 2, 3], max_words=5) == [[0, 1], [2]]
+def test_a_batch_takes_the_longest_sentences_up_to_its_words():
+    assert batches_by_length([3, 1, 2, 3, 9], max_words=6) == [[4], [0, 3], [2, 1]]
+    assert batches_by_length([1, 2, 3], max_words=5) == [[2, 1], [0]]
 
 
 @pytest.mark.parametrize(("cells", "copies", "size"), [(48, 1, 3), (47, 1, 2), (96, 3, 2), (95, 3, 1)])
