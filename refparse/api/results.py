@@ -1,6 +1,7 @@
 """What a `Parser` returns."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from refparse.corpus.sentences import Analysis
@@ -36,11 +37,19 @@ class Parse:
     # The scorer's probability of the whole tree, or None unless it is one of the k best.
     probability: float | None = field(default=None, repr=False, compare=False)
 
-    # From `parse_text`: the sentence as the text has it, and each word's (start, end) in the whole text.
-    text: str | None = field(default=None, repr=False, compare=False)
-    spans: list[tuple[int, int]] | None = field(default=None, repr=False, compare=False)
-
     _origin: Origin = field(default=Origin(), repr=False, compare=False)
+
+    @cached_property
+    def text(self) -> str | None:
+        """The sentence as the text has it, if the parse came from `parse_text`."""
+        written = self._origin.written
+        return written.text if written else None
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]] | None:
+        """Each word's start and end in the whole text, if the parse came from `parse_text`."""
+        written = self._origin.written
+        return written.spans if written else None
 
     def to_conllu(self, *, offsets: bool = False, confidence: bool = False) -> str:
         """What `refparse parse` writes for this sentence, with `--offsets` or `--confidence` if asked."""
@@ -81,7 +90,5 @@ def parse_of(found: Analysis, origin: Origin) -> Parse:
         lemmas=list(found.lemmas),
         confidences=found.confidences,
         probability=found.probability,
-        text=written.text if written else None,
-        spans=written.spans if written else None,
         _origin=origin,
     )

@@ -36,7 +36,7 @@ def test_a_wrong_argument_of_load_is_an_input_error(call):
         call()
 
 
-def test_a_parse_shows_only_its_tree_and_is_equal_whatever_its_probabilities_and_text():
-    parse = refparse.Parse(["a"], [0], ["root"], ["X"], ["_"], ["a"], [0.5], 0.5, "a", [(0, 1)])
+def test_a_parse_shows_only_its_tree_and_is_equal_whatever_its_probabilities_and_origin():
+    parse = refparse.Parse(["a"], [0], ["root"], ["X"], ["_"], ["a"], [0.5], 0.5)
     assert repr(parse) == "Parse(words=['a'], heads=[0], labels=['root'])"
     assert parse == refparse.Parse(["a"], [0], ["root"], ["X"], ["_"], ["a"], _origin=None)
