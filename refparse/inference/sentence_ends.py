@@ -78,8 +78,8 @@ def with_final_stop(sentence: list[FoundToken]) -> list[Token]:
 def _with_rules(tokens: Iterable[FoundToken]) -> Iterator[FoundToken]:
     for found, following in pairwise(chain(tokens, [None])):
         assert found
-        log_odds = _log_odds(found, following.token) if following else CERTAIN
-        yield FoundToken(found.token, found.last_piece, log_odds)
+        found.log_odds = _log_odds(found, following.token) if following else CERTAIN
+        yield found
 
 
 def _log_odds(found: FoundToken, following: Token) -> float:

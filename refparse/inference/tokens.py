@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +18,11 @@ _RIGHT_AS_SPELLED = frozenset(["its", "lets", "your", "whose", "their", "were", 
 _REPEATED_SIGNS = frozenset("$*=+#_~")  # a run of one of these is one word
 
 
-class FoundToken(NamedTuple):
+@dataclass(slots=True)
+class FoundToken:
     token: Token
     last_piece: Piece
-    log_odds: float  # the network's, that a sentence ends with it
+    log_odds: float  # that a sentence ends with it. The network sets them, and `sentence_ends` amends them.
 
 
 @dataclass(slots=True)
@@ -38,19 +38,28 @@ class _Verdict:
 
 def found_tokens(tokenizer: Tokenizer, weights: Weights, pieces: Iterable[Piece]) -> Iterator[FoundToken]:
     verdicts = _with_links_settled(_verdicts(tokenizer, weights, pieces))
-    words: list[list[Piece]] = [[]]  # of the token so far
+    first: Piece | None = None  # the first piece of the token so far
+    words: list[str] = []  # its finished words
+    parts: list[str] = []  # the text of its unfinished word
     for verdict, following in pairwise(chain(verdicts, [None])):
         assert verdict
-        words[-1].append(verdict.piece)
+        piece = verdict.piece
+        first = first or piece
+        parts.append(piece.text)
         ending = _allowed_ending(tokenizer, verdict, following.piece) if following else TOKEN
+        if ending == NOTHING:
+            parts.append(piece.spaces)
+            continue
+        words.append("".join(parts))
+        parts = []
         if ending == WORD and len(words) < MOST_WORDS_IN_TOKEN:
-            words.append([])
-        elif ending != NOTHING:
-            token = _token_of(words)
-            if verdict.is_spelled_out:
-                token = _spelled_out(tokenizer, token)
-            yield FoundToken(token, verdict.piece, verdict.log_odds)
-            words = [[]]
+            continue
+        token = _token_of(words, first, piece)
+        if verdict.is_spelled_out:
+            token = _spelled_out(tokenizer, token)
+        yield FoundToken(token, piece, verdict.log_odds)
+        first = None
+        words = []
 
 
 def _verdicts(tokenizer: Tokenizer, weights: Weights, pieces: Iterable[Piece]) -> Iterator[_Verdict]:
@@ -108,20 +117,10 @@ def _allowed_ending(tokenizer: Tokenizer, verdict: _Verdict, following: Piece) -
     return verdict.ending
 
 
-def _token_of(words: list[list[Piece]]) -> Token:
-    texts = [_text_of(pieces) for pieces in words]
-    first = words[0][0]
-    last = words[-1][-1]
-    text = "".join(texts)
-    is_one_word = len(texts) == 1 or text.lower() in _RIGHT_AS_SPELLED
-    return Token(text, last.spaces, () if is_one_word else texts, first.line, first.start)
-
-
-def _text_of(pieces: list[Piece]) -> str:
-    text = pieces[0].text
-    for before, piece in pairwise(pieces):
-        text += before.spaces + piece.text
-    return text
+def _token_of(words: list[str], first: Piece, last: Piece) -> Token:
+    text = "".join(words)
+    is_one_word = len(words) == 1 or text.lower() in _RIGHT_AS_SPELLED
+    return Token(text, last.spaces, () if is_one_word else words, first.line, first.start)
 
 
 def _spelled_out(tokenizer: Tokenizer, token: Token) -> Token:

@@ -59,7 +59,8 @@ def _pattern(cuts_anywhere: bool) -> re.Pattern[str]:
     kinds["character"] = rf"{_FLAG}|\S"
     attached = rf"(?:[{_UNSEEN}{_MARK}]|{_JOINER}\S?)*"
     choices = [f"(?P<{kind}>(?:{pattern}){attached})" for kind, pattern in kinds.items()]
-    return re.compile("|".join([rf"(?P<spaces>[\s{_UNSEEN}{_JOINER}]+)", *choices]))
+    spaces = rf"[\s{_UNSEEN}{_JOINER}]*+"
+    return re.compile(rf"{spaces}(?:{'|'.join(choices)}|\Z)")  # any spaces, then a piece or the line's end
 
 
 def _stand_in(character: str) -> str:
@@ -75,12 +76,14 @@ def _stand_in(character: str) -> str:
 
 
 def _spans(line: str, cuts_anywhere: bool, seams: Container[str]) -> Iterator[tuple[str, int, int]]:
-    """The kind, start and end of each piece of a line, and of each run of spaces."""
+    """The kind, start and end of each piece of a line. Only spaces lie between them."""
     marked = line.translate({ord(character): _stand_in(character) for character in set(line)})
     is_composed = unicodedata.is_normalized("NFC", line)
     for match in _pattern(cuts_anywhere).finditer(marked):
-        kind = str(match.lastgroup)
-        start, end = match.span()
+        kind = match.lastgroup
+        if kind is None:  # the line has ended
+            return
+        start, end = match.span(kind)
         places_to_cut = range(start + 1, end) if kind == "letters" else ()
         for cut in places_to_cut:
             if is_composed:
@@ -104,23 +107,23 @@ def _composed_seam(line: str, cut: int) -> str:
 def pieces_of(lines: Iterable[Line], cuts_anywhere: bool, seams: Container[str]) -> Iterator[Piece]:
     """All of the text. The first piece is empty, and has the spaces that the text starts with."""
     piece = Piece("", "spaces", line=1, start=0)
-    spaces: list[str] = []
+    spaces: list[str] = []  # those after `piece`, which may span many lines
     line_start = 0
     for number, line in enumerate(lines, 1):
         piece.break_after = max(piece.break_after, line.break_before)
+        previous_end = 0
         for kind, start, end in _spans(line.text, cuts_anywhere, seams):
-            text = line.text[start:end]
-            if kind == "spaces":
-                spaces.append(text)
-                if "\u2029" in text:  # Unicode's paragraph separator
-                    piece.break_after = CERTAIN
-                continue
+            spaces.append(line.text[previous_end:start])
             piece.spaces = "".join(spaces)
+            if "\u2029" in piece.spaces:  # Unicode's paragraph separator
+                piece.break_after = CERTAIN
             yield piece
-            piece = Piece(text, kind, number, line_start + start)
+            piece = Piece(line.text[start:end], kind, number, line_start + start)
             piece.is_marker = end <= line.marker_end
             piece.is_set_apart = line.is_set_apart
             spaces = []
+            previous_end = end
+        spaces.append(line.text[previous_end:])
         line_start += len(line.text)
     piece.spaces = "".join(spaces)
     piece.break_after = CERTAIN

@@ -66,7 +66,8 @@ class Tokenizer(Tagger):
         text = piece.text[:LONGEST_READ]
         if piece.kind == "address":
             text = ANY_ADDRESS
-        elif not self.cuts_anywhere:  # with no spaces, only its shape shows whether a quote opens or closes
+        elif not text.isascii() and not self.cuts_anywhere:
+            # Not for a language without spaces: there only a quote's shape shows whether it opens.
             text = with_plain_marks(text).translate(_DASHES)
         if piece.break_after == CERTAIN:
             return text + "\n"
