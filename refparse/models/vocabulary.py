@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -301,8 +301,11 @@ def _after_root(rows: Iterable[int]) -> np.ndarray:
     return np.array([ROOT_ROW, *rows], np.int32)
 
 
+@cache
 def _all_unknown(words: int) -> np.ndarray:
-    return _after_root([UNKNOWN_ROW] * words)
+    rows = _after_root([UNKNOWN_ROW] * words)
+    rows.flags.writeable = False  # every sentence of this length shares it
+    return rows
 
 
 def _has_letters(word: str) -> bool:

@@ -61,6 +61,8 @@ class Dropout:
 
     def of_rows(self, x: Tensor, rate: float) -> Tensor:
         """Drops whole rows, at a rate of their own."""
+        if self.rng is None:
+            return x
         one_for_each_row = np.ones((len(x), 1), x.dtype)
         return x * Dropout(rate, self.rng)(one_for_each_row)
 

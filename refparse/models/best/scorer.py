@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import autograd.numpy as anp
 import numpy as np
@@ -129,7 +130,7 @@ class BiaffineScorer(BlstmReader, Crf):
             for row, (labels, best_label_terms) in enumerate(tables)
         ]
         votes = [self.logits_from_context(own, x) for own, x in members]
-        columns = {name: np.sum([vote[name] for vote in votes], axis=0) for name in votes[0]}
+        columns = {name: reduce(np.add, [vote[name] for vote in votes]) for name in votes[0]}
         return Scored(scores, columns)
 
     def loss(
