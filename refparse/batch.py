@@ -17,7 +17,7 @@ from refparse.charts.eisner import constrained, pad
 from refparse.charts.scores import centred, check_switches, checked_arcs, checked_list, checked_matrix
 from refparse.charts.semirings import LOG_SUM, MAX
 from refparse.corpus.trees import NO_HEAD, Arc
-from refparse.runtime.batching import batches_by_length, keep_freed_memory
+from refparse.runtime.batching import batches_for_charts, keep_freed_memory
 from refparse.runtime.errors import InputError, NoTreeError
 from refparse.transitions.arc_eager import IDLE, MOVE_NAMES, StateBatch
 from refparse.transitions.future_reward import CubicRewards
@@ -145,7 +145,7 @@ def _decode_each(
         matrices = list(map(constrained, matrices, each_required, each_forbidden))
     keep_freed_memory()
     results: dict[int, _Result] = {}
-    for indices in batches_by_length([len(matrix) - 1 for matrix in matrices]):
+    for indices in batches_for_charts([len(matrix) - 1 for matrix in matrices]):
         f, lengths = pad([matrices[index] for index in indices])
         with ignoring_overflow():
             results.update(zip(indices, decode(f, lengths)))
@@ -153,7 +153,11 @@ def _decode_each(
 
 
 def _checked_matrices(scores: Iterable[ArrayLike]) -> list[np.ndarray]:
-    return [checked_matrix(matrix) for matrix in checked_list(scores, "give a list of score matrices")]
+    """All in one precision, so that none's depends on the batch that it falls in."""
+    matrices = [checked_matrix(matrix) for matrix in checked_list(scores, "give a list of score matrices")]
+    if all(matrix.dtype == np.float32 for matrix in matrices):
+        return matrices
+    return [matrix.astype(np.float64, copy=False) for matrix in matrices]
 
 
 def _arcs_of_each(arcs: _ArcsOfEach, matrices: list[np.ndarray]) -> list[list[Arc]]:

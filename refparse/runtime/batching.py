@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 MAX_CELLS = 400_000  # sentences × (longest + 1)²: what a batch's charts and arc scores grow with
+MOST_WASTE = 4_000_000  # Σ (longest³ - length³): past this, a second chart is faster than more padding
 
 
 @cache
@@ -37,4 +38,24 @@ def batches_by_length(
             words = lengths[index]
             longest = lengths[index]
         batches[-1].append(index)
+    return batches
+
+
+def batches_for_charts(lengths: Sequence[int]) -> list[list[int]]:
+    """Like `batches_by_length`, but a batch also ends before its padding wastes much work.
+
+    A chart's work grows as n³, so one long sentence could make all the others in its batch slow.
+    """
+    batches: list[list[int]] = []
+    for batch in batches_by_length(lengths):
+        batches.append([])
+        longest = lengths[batch[0]]
+        waste = 0
+        for index in batch:
+            waste += longest**3 - lengths[index] ** 3
+            if waste > MOST_WASTE:
+                batches.append([])
+                longest = lengths[index]
+                waste = 0
+            batches[-1].append(index)
     return batches

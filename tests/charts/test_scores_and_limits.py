@@ -3,6 +3,7 @@ from math import inf, log, nan
 import numpy as np
 import pytest
 
+import refparse
 from refparse import InputError
 from refparse.charts import eisner, nonprojective_sum, scores
 from refparse.charts.semirings import LOG_SUM, MAX, finite_or_zero
@@ -95,3 +96,8 @@ def test_the_quick_elimination_serves_a_padded_batch_with_no_help_from_the_slow_
     log_z, probabilities = nonprojective_sum.eliminate_batch(f, lengths, single_root=True)
     assert log_z == pytest.approx([0, log(9)])
     assert probabilities[0, 1] == pytest.approx([1, 1 / 3])
+
+
+def test_one_float64_matrix_makes_every_batch_float64():
+    scores = [np.zeros((201, 201)), np.zeros((3, 3), np.float32)]  # too unlike to share a batch
+    assert [each.dtype for each in refparse.batch.marginals(scores)] == [np.float64, np.float64]

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from refparse.runtime import batching
-from refparse.runtime.batching import batches_by_length
+from refparse.runtime.batching import batches_by_length, batches_for_charts
 from refparse.runtime.errors import InputError, check_length, most_words
 from refparse.runtime.overwriting import refuse_overwriting, replaces
 
@@ -17,6 +17,14 @@ def test_a_batch_takes_the_longest_sentences_up_to_its_words():
 def test_a_batch_s_charts_have_so_many_cells(monkeypatch, cells, copies, size):
     monkeypatch.setattr(batching, "MAX_CELLS", cells)
     assert len(batches_by_length([3] * 6, copies=copies)[0]) == size
+
+
+@pytest.mark.parametrize(
+    ("waste", "batches"), [(18, [[1], [2, 3, 0]]), (19, [[1, 2], [3, 0]]), (38, [[1, 2, 3], [0]])]
+)
+def test_a_chart_s_batch_ends_before_its_padding_wastes_too_much(monkeypatch, waste, batches):
+    monkeypatch.setattr(batching, "MOST_WASTE", waste)
+    assert batches_for_charts([1, 3, 2, 2]) == batches
 
 
 def test_a_batch_is_as_wide_as_its_own_longest_sentence(monkeypatch):
