@@ -137,7 +137,8 @@ class CubicRewards:
         has_head = states.top_has_head
         below = self.V[depth - 1, b, rows]  # V'[b]
         rest = np.empty((len(rows), len(MOVES)), self.f.dtype)  # over the arcs that are not yet built
-        rest[:, SHIFT] = total(times(self.I[:, b, sentences], self.V[depth, :, rows].T))
+        later = slice(b.min(), None)  # where a shifted word may find its head
+        rest[:, SHIFT] = total(times(self.I[later, b, sentences], self.V[depth, later, rows].T))
         rest[:, REDUCE] = np.where(has_head, below, zero)
         rest[:, LEFT_ARC] = np.where(has_head | (s == ROOT), zero, times(self.f[b, s, sentences], below))
         rest[:, RIGHT_ARC] = times(self.f[s, b, sentences], self.W[depth, b, rows])
