@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +25,7 @@ ENDINGS = [NOTHING, WORD, TOKEN, SENTENCE, TOKEN + SPELLED_OUT, SENTENCE + SPELL
 
 WINDOW = 80  # pieces that are read together
 MARGIN = 8  # pieces at a window's edge that are context alone, since the next window has them too
-WINDOWS_TOGETHER = 100
+PIECES_TOGETHER = 8000  # in one batch of windows
 LONGEST_READ = 40  # characters of a piece
 ANY_ADDRESS = "<address>"  # all are read alike, so no model learns or stores one
 _DASHES = str.maketrans({"–": "-", "—": "--", "―": "--"})
@@ -81,8 +80,7 @@ class Tokenizer(Tagger):
 
     def scored(self, weights: Weights, pieces: Iterable[Piece]) -> Iterator[tuple[list[Piece], np.ndarray]]:
         """The pieces a batch at a time, with their logits, indexed [piece, ending]."""
-        remaining = windows_of(pieces)
-        while windows := list(islice(remaining, WINDOWS_TOGETHER)):
+        for windows in _in_batches(windows_of(pieces)):
             readings = [Analysis([self.reading(piece) for piece in window.pieces]) for window in windows]
             inputs = self.vocabulary.inputs([self.vocabulary.tokens(r, spelling=True) for r in readings])
             by_window = np.split(self.logits(weights, inputs), inputs.roots[1:])
@@ -105,6 +103,20 @@ def windows_of(pieces: Iterable[Piece]) -> Iterator[Window]:
             yield Window(window, slice(start, -MARGIN))
             window = window[-2 * MARGIN :]
             start = MARGIN
+
+
+def _in_batches(windows: Iterable[Window]) -> Iterator[list[Window]]:
+    batch = []
+    pieces = 0
+    for window in windows:
+        batch.append(window)
+        pieces += len(window.pieces)
+        if pieces >= PIECES_TOGETHER:
+            yield batch
+            batch = []
+            pieces = 0
+    if batch:
+        yield batch
 
 
 class _Reading(NamedTuple):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from refparse.corpus.line_breaks import CERTAIN, LIKELY, POSSIBLE, WRAPPED, Line
@@ -81,6 +82,15 @@ def test_windows_overlap_by_two_margins_and_end_with_a_sentence(monkeypatch):
         ("defghijk", "ghijk"),
         ("lmn", "lmn"),
     ]
+
+
+def test_a_batch_of_windows_ends_once_it_has_enough_pieces(monkeypatch):
+    monkeypatch.setattr(tokenizer, "PIECES_TOGETHER", 3)
+    pieces = [piece(text, break_after=CERTAIN if text in "acegh" else WRAPPED) for text in "abcdefgh"]
+    network = Tokenizer()
+    weights = network.initial_weights(np.random.default_rng(0), network.vocabulary)
+    batches = ["".join(each.text for each in batch) for batch, _ in network.scored(weights, pieces)]
+    assert batches == ["abc", "defg", "h"]
 
 
 def test_a_piece_s_features_see_the_next_two():
