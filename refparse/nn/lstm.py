@@ -26,6 +26,13 @@ def by_level(levels: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarray
     return order, position, slices
 
 
+def _depths(parents: Sequence[int] | np.ndarray) -> np.ndarray:
+    depths: list[int] = []
+    for parent in parents:
+        depths.append(0 if parent == NO_PARENT else depths[parent] + 1)
+    return np.array(depths, int)
+
+
 class Forest:
     """The steps of an LSTM, as nodes. Each step goes on from the state that its parent left.
 
@@ -33,11 +40,10 @@ class Forest:
     once, so they are sorted by depth, and a node's place in that order is its position.
     """
 
-    def __init__(self, parents: Sequence[int]) -> None:
-        """`parents[node]` is an earlier node, or NO_PARENT."""
-        depths: list[int] = []
-        for parent in parents:
-            depths.append(0 if parent == NO_PARENT else depths[parent] + 1)
+    def __init__(self, parents: Sequence[int] | np.ndarray, depths: np.ndarray | None = None) -> None:
+        """`parents[node]` is an earlier node, or NO_PARENT. The nodes' depths may be known already."""
+        if depths is None:
+            depths = _depths(parents)
         # The node at each position, the position of each node, and the positions at each depth.
         self.order, self.position, self.levels = by_level(depths)
         parent_nodes = np.asarray(parents)[self.order]
@@ -47,10 +53,10 @@ class Forest:
     @staticmethod
     def of_chains(sizes: np.ndarray) -> "Forest":
         """For sequences of these sizes, laid end to end."""
-        parents = np.arange(sizes.sum()) - 1
+        nodes = np.arange(sizes.sum())
         starts = np.cumsum(sizes) - sizes
-        parents[starts] = NO_PARENT
-        return Forest(parents.tolist())
+        depths = nodes - np.repeat(starts, sizes)
+        return Forest(np.where(depths == 0, NO_PARENT, nodes - 1), depths)
 
     def sum_by_parent(self, depth: int, values: np.ndarray) -> np.ndarray:
         """From `values[copy, node at depth, unit]`, each node's total over its children, one level up."""
@@ -125,8 +131,10 @@ def recur(
     copies, positions, _ = inputs.shape
     units = recurrent.shape[1]
     # One extra position, which stays zero, is what NO_PARENT indexes.
-    h = np.zeros((copies, positions + 1, units), inputs.dtype)
-    c = np.zeros_like(h)
+    h = np.empty((copies, positions + 1, units), inputs.dtype)
+    c = np.empty_like(h)
+    h[:, NO_PARENT] = 0
+    c[:, NO_PARENT] = 0
     saved = []  # for the backward pass, at each depth
     for depth, level in enumerate(forest.levels):
         parents = forest.parents[level]

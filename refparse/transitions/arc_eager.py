@@ -146,8 +146,9 @@ class Actions:
         self._under_root = under_root
         self._under_word = under_word
         # Whether each action's label fits its head. Only Right-Arc's head can be ROOT.
-        self._word_on_top = np.concatenate([[True, True], under_word, under_word])
-        self._root_on_top = np.concatenate([[True, True], under_word, under_root])
+        word_on_top = np.concatenate([[True, True], under_word, under_word])
+        root_on_top = np.concatenate([[True, True], under_word, under_root])
+        self._label_fits = np.stack([word_on_top, root_on_top])  # [whether ROOT is on top, action]
 
     def __len__(self) -> int:
         return len(self.move)
@@ -159,8 +160,7 @@ class Actions:
     def legal(self, states: StateBatch) -> np.ndarray:
         """Indexed [sentence, action]."""
         top_is_root = states.top == ROOT
-        label_fits = np.where(top_is_root[:, None], self._root_on_top, self._word_on_top)
-        return states.legal()[:, self.move] & label_fits
+        return states.legal().take(self.move, axis=1) & self._label_fits.take(top_is_root, axis=0)
 
     def optimal(
         self, states: StateBatch, costs: np.ndarray, gold_heads: np.ndarray, gold_labels: np.ndarray
