@@ -11,7 +11,7 @@ from refparse.models.vocabulary import Inputs, Tokens, Vocabulary
 from refparse.runtime.batching import batches_by_length, keep_freed_memory
 
 _Result = TypeVar("_Result")
-BATCH_WORDS = 2500
+BATCH_WORDS = 3000  # with many more, the system must find new memory for each batch
 
 
 class Batch(NamedTuple):

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from refparse.inference.batches import BATCH_WORDS
 from refparse.models.network import Exploration
 from refparse.models.vocabulary import UNKNOWN_ROW, Inputs, Tokens, Vocabulary
 from refparse.models.zhou.stack_parser import StackParser
@@ -18,6 +17,7 @@ from refparse.training.lesson import Draws, Example
 # Batches that are parsed together, which is twice as fast as one by one. Their gradients are still
 # taken at the latest weights: only the choice of states to learn from is this many steps old at most.
 EXPLORED_TOGETHER = 20
+MOST_WORDS_IN_A_PART = 2500  # each part of them has its own random draws, so this changes what a seed learns
 
 
 class Epoch:
@@ -86,7 +86,7 @@ class Epoch:
     def _parts_to_parse(self, sentences: list[int]) -> list[list[int]]:
         """At least two for each worker. The longest sentences come first, since they take longest."""
         words = sum(self.lengths[index] for index in sentences)
-        part_words = min(BATCH_WORDS, words / (2 * self.workers.jobs))
+        part_words = min(MOST_WORDS_IN_A_PART, words / (2 * self.workers.jobs))
         by_length = sorted(sentences, key=lambda index: self.lengths[index])
         return batches_by_length(self.lengths, part_words, by_length)[::-1]
 

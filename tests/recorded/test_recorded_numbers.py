@@ -35,7 +35,7 @@ CHOSEN = {
     "runtime.batching": "MAX_CELLS MOST_WASTE",
     "runtime.errors": "MAX_LINES MAX_MATRIX_WORDS MAX_TREES MAX_BEAM",
     "training.beta_search": "BETAS",
-    "training.epoch": "EXPLORED_TOGETHER",
+    "training.epoch": "EXPLORED_TOGETHER MOST_WORDS_IN_A_PART",
     "training.fine_tuning": "RATE",
     "training.loop": "STEPS_AN_EPOCH FEWEST_BATCH_WORDS MOST_BATCH_WORDS SHARD_WORDS",
     "training.plan": "CONTEXTUAL_UNITS",
