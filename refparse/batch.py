@@ -153,7 +153,7 @@ def _decode_each(
 
 
 def _checked_matrices(scores: Iterable[ArrayLike]) -> list[np.ndarray]:
-    """All in one precision, so that none's depends on the batch that it falls in."""
+    """They get one precision, so that a result does not depend on how the list is split into batches."""
     matrices = [checked_matrix(matrix) for matrix in checked_list(scores, "give a list of score matrices")]
     if all(matrix.dtype == np.float32 for matrix in matrices):
         return matrices
