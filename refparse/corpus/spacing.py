@@ -37,10 +37,8 @@ class Token(NamedTuple):
 
     def spans(self) -> list[tuple[int, int]]:
         """Each word's start and end. Words that are no slices of the token all have the token's."""
-        if not self.words:
-            return [(self.start, self.end)]
         if "".join(self.words) != self.text:
-            return [(self.start, self.end)] * len(self.words)
+            return [(self.start, self.end)] * len(self.all_words)
         edges = accumulate(map(len, self.words), initial=self.start)
         return list(pairwise(edges))
 
